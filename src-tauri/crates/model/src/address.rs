@@ -1,0 +1,303 @@
+//! Where a database listens, and its URL form.
+//!
+//! URLs are split by hand because people paste ones that a strict parser rejects or misreads:
+//! an unescaped `#` or `@` in the password, or libpq's empty host. No message here quotes the
+//! URL, since it may hold a password.
+
+use std::{fmt, net::IpAddr};
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::{Problem, Result, Secret, SecretRequest, secret_variable};
+
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+const ESCAPED_IN_PATHS: &AsciiSet = &ESCAPED.remove(b'/').remove(b':').remove(b'\\');
+
+/// The protocol that a target speaks. Several engines share each.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum Wire {
+    Postgres,
+    MySql,
+    Sqlite,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "kebab-case")]
+pub enum TlsMode {
+    Disable,
+    #[default]
+    Prefer,
+    Require,
+    VerifyCa,
+    VerifyFull,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Address {
+    pub wire: Wire,
+    pub host: String,
+    /// Absent means the wire's usual port.
+    pub port: Option<u16>,
+    /// Used in place of the host: PostgreSQL's socket folder, or MySQL's socket file.
+    pub socket: Option<String>,
+    pub user: String,
+    /// For SQLite, the path of the file.
+    pub database: String,
+    pub tls: TlsMode,
+    pub tls_ca: Option<String>,
+    pub tls_cert: Option<String>,
+    pub tls_key: Option<String>,
+}
+
+impl Wire {
+    pub fn scheme(self) -> &'static str {
+        match self {
+            Self::Postgres => "postgres",
+            Self::MySql => "mysql",
+            Self::Sqlite => "sqlite",
+        }
+    }
+}
+
+impl TlsMode {
+    fn parse(text: &str) -> Result<Self> {
+        match text.to_lowercase().replace('_', "-").as_str() {
+            "disable" | "disabled" | "false" => Ok(Self::Disable),
+            "allow" | "prefer" | "preferred" => Ok(Self::Prefer),
+            "require" | "required" | "true" => Ok(Self::Require),
+            "verify-ca" => Ok(Self::VerifyCa),
+            "verify-full" | "verify-identity" => Ok(Self::VerifyFull),
+            _ => Err(Problem::invalid("The URL's TLS mode is not a known one.")
+                .advise("Use disable, prefer, require, verify-ca or verify-full.")),
+        }
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Disable => "disable",
+            Self::Prefer => "prefer",
+            Self::Require => "require",
+            Self::VerifyCa => "verify-ca",
+            Self::VerifyFull => "verify-full",
+        }
+    }
+}
+
+impl Address {
+    fn blank(wire: Wire) -> Self {
+        Self {
+            wire,
+            host: String::new(),
+            port: None,
+            socket: None,
+            user: String::new(),
+            database: String::new(),
+            tls: TlsMode::default(),
+            tls_ca: None,
+            tls_cert: None,
+            tls_key: None,
+        }
+    }
+
+    pub fn sqlite(path: impl Into<String>) -> Self {
+        Self { database: path.into(), ..Self::blank(Wire::Sqlite) }
+    }
+
+    /// Splits a URL into its address and, if it has one, its password.
+    pub fn parse(url: &str) -> Result<(Self, Option<Secret>)> {
+        let url = url.trim().trim_matches(['"', '\'']);
+        let (scheme, rest) =
+            url.strip_prefix("jdbc:").unwrap_or(url).split_once(':').unwrap_or_default();
+        let wire = match scheme.to_lowercase().split('+').next() {
+            Some("postgres" | "postgresql") => Wire::Postgres,
+            Some("mysql" | "mariadb") => Wire::MySql,
+            Some("sqlite" | "sqlite3") => Wire::Sqlite,
+            _ => {
+                return Err(Problem::invalid("This is not a database URL.")
+                    .advise("Start it with postgres://, mysql://, mariadb:// or sqlite://."));
+            }
+        };
+        let rest = rest.strip_prefix("//").unwrap_or(rest);
+        let (address, password) = match wire {
+            Wire::Sqlite => (Self::parse_file(rest)?, None),
+            _ => Self::parse_server(wire, rest)?,
+        };
+        address.validate()?;
+        Ok((address, password.filter(|secret| !secret.expose().is_empty())))
+    }
+
+    fn parse_file(rest: &str) -> Result<Self> {
+        match rest.split_once('?') {
+            None => Ok(Self::sqlite(decode(rest))),
+            Some((path, "mode=rwc" | "mode=rw")) => Ok(Self::sqlite(decode(path))),
+            Some(_) => Err(Problem::invalid("A SQLite URL takes no parameters.")
+                .advise("Set pragmas as a contender's knobs.")),
+        }
+    }
+
+    fn parse_server(wire: Wire, rest: &str) -> Result<(Self, Option<Secret>)> {
+        let (location, query) = split_query(rest);
+        let (login, location) = location.rsplit_once('@').unwrap_or(("", location));
+        let (user, password) = login.split_once(':').unwrap_or((login, ""));
+        let (authority, database) = location.split_once('/').unwrap_or((location, ""));
+        let mut password = decode(password);
+        let mut address =
+            Self { user: decode(user), database: decode(database), ..Self::blank(wire) };
+
+        let (host, port) = match authority.rsplit_once(':') {
+            Some((host, port)) if !port.ends_with(']') => (host, port),
+            _ => (authority, ""),
+        };
+        address.set_host(decode(host.trim_matches(['[', ']'])));
+        address.set_port(port)?;
+        for pair in query.split('&').filter(|pair| !pair.is_empty()) {
+            let (key, value) = pair.split_once('=').unwrap_or((pair, ""));
+            match key.to_lowercase().replace(['-', '_'], "").as_str() {
+                "password" => password = decode(value),
+                key => address.set_parameter(key, decode(value))?,
+            }
+        }
+        Ok((address, Some(Secret::new(password))))
+    }
+
+    fn set_host(&mut self, host: String) {
+        if host.starts_with('/') {
+            self.socket = Some(host);
+        } else {
+            self.host = host;
+        }
+    }
+
+    fn set_port(&mut self, port: &str) -> Result<()> {
+        if !port.is_empty() {
+            let invalid = |_| Problem::invalid("The URL's port is not a number from 1 to 65535.");
+            self.port = Some(port.parse().map_err(invalid)?);
+        }
+        Ok(())
+    }
+
+    fn set_parameter(&mut self, key: &str, value: String) -> Result<()> {
+        match key {
+            "host" => self.set_host(value),
+            "port" => self.set_port(&value)?,
+            "socket" | "unixsocket" => self.socket = Some(value),
+            "user" => self.user = value,
+            "dbname" => self.database = value,
+            "sslmode" | "ssl" | "usessl" => self.tls = TlsMode::parse(&value)?,
+            "sslrootcert" | "sslca" => self.tls_ca = Some(value),
+            "sslcert" => self.tls_cert = Some(value),
+            "sslkey" => self.tls_key = Some(value),
+            // These cannot change a result, and hosting dashboards add them.
+            "applicationname" | "connecttimeout" => {}
+            _ => {
+                return Err(Problem::invalid(format!("The URL parameter \"{key}\" is not supported."))
+                    .advise("Known ones: sslmode, sslrootcert, sslcert, sslkey, host, port, socket, user, password and dbname."));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn validate(&self) -> Result<()> {
+        let fault = if self.wire == Wire::Sqlite {
+            match self.database.as_str() {
+                "" => "The path of the SQLite file is missing.",
+                ":memory:" => "Clients cannot share an in-memory SQLite database; name a file.",
+                _ => return Ok(()),
+            }
+        } else if self.host.is_empty() && self.socket.is_none() {
+            "The host is missing."
+        } else if self.host.contains([',', ' ', '/', '?', '@']) {
+            "The host must be a single name or IP address."
+        } else if self.port == Some(0) {
+            "The port must be from 1 to 65535."
+        } else if self.user.is_empty() {
+            "The user name is missing."
+        } else if self.database.is_empty() {
+            "The database name is missing."
+        } else {
+            return Ok(());
+        };
+        Err(Problem::invalid(fault))
+    }
+
+    pub fn port_or_default(&self) -> u16 {
+        self.port.unwrap_or(if self.wire == Wire::MySql { 3306 } else { 5432 })
+    }
+
+    pub fn is_local(&self) -> bool {
+        self.wire == Wire::Sqlite
+            || self.socket.is_some()
+            || self.host.eq_ignore_ascii_case("localhost")
+            || self.host.parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback())
+    }
+
+    /// The server alone, for messages: `db1:5432`, a socket or a file.
+    pub fn server(&self) -> String {
+        match (&self.socket, self.wire) {
+            (_, Wire::Sqlite) => self.database.clone(),
+            (Some(folder), Wire::Postgres) => {
+                format!("{folder}/.s.PGSQL.{}", self.port_or_default())
+            }
+            (Some(socket), _) => socket.clone(),
+            (None, _) => format!("{}:{}", self.bracketed_host(), self.port_or_default()),
+        }
+    }
+
+    pub fn password_request(&self, target: &str) -> SecretRequest {
+        SecretRequest {
+            id: format!("{}://{}@{}", self.wire.scheme(), self.user, self.server()),
+            label: format!("Password of {} at {}", self.user, self.server()),
+            variable: secret_variable("PASSWORD", target),
+        }
+    }
+
+    fn bracketed_host(&self) -> String {
+        if self.host.contains(':') { format!("[{}]", self.host) } else { self.host.clone() }
+    }
+}
+
+/// The URL, which never holds a password.
+impl fmt::Display for Address {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.wire == Wire::Sqlite {
+            return write!(f, "sqlite://{}", self.database.replace('%', "%25").replace('?', "%3F"));
+        }
+        let escape = |text| utf8_percent_encode(text, ESCAPED);
+        write!(f, "{}://{}@{}", self.wire.scheme(), escape(&self.user), self.bracketed_host())?;
+        self.port.iter().try_for_each(|port| write!(f, ":{port}"))?;
+        write!(f, "/{}", escape(&self.database))?;
+        let parameters = [
+            (if self.wire == Wire::Postgres { "host" } else { "socket" }, self.socket.as_deref()),
+            ("sslmode", (self.tls != TlsMode::default()).then(|| self.tls.name())),
+            ("sslrootcert", self.tls_ca.as_deref()),
+            ("sslcert", self.tls_cert.as_deref()),
+            ("sslkey", self.tls_key.as_deref()),
+        ];
+        let given = parameters.iter().filter_map(|(key, value)| Some((key, (*value)?)));
+        for (index, (key, value)) in given.enumerate() {
+            let separator = if index == 0 { '?' } else { '&' };
+            write!(f, "{separator}{key}={}", utf8_percent_encode(value, ESCAPED_IN_PATHS))?;
+        }
+        Ok(())
+    }
+}
+
+fn decode(text: &str) -> String {
+    percent_decode_str(text).decode_utf8().map_or_else(|_| text.into(), |text| text.into())
+}
+
+/// A `?` inside a password is followed by `@host/`; one that starts the query is not.
+fn split_query(rest: &str) -> (&str, &str) {
+    let in_password = |after: &str| {
+        after.split('@').skip(1).any(|next| {
+            next.split_once('/').is_some_and(|(authority, _)| !authority.contains(['&', '=']))
+        })
+    };
+    rest.match_indices('?')
+        .map(|(at, _)| (&rest[..at], &rest[at + 1..]))
+        .find(|(_, after)| !in_password(after))
+        .unwrap_or((rest, ""))
+}

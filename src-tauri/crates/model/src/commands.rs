@@ -1,0 +1,105 @@
+//! Everything that the window can ask of the app, each listed once with its reply.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::{
+    Address, Check, Control, FigureData, FigureSpec, Hardware, InventoryView, Machine, Plan,
+    Profile, Secret, SecretHome, SessionListing, SessionReport, TargetFacts, WorkloadInfo,
+};
+
+macro_rules! commands {
+    ($($(#[$doc:meta])* $name:ident { $($field:ident: $type:ty),* } -> $reply:ty;)*) => {
+        #[derive(Debug, Deserialize, TS)]
+        #[serde(tag = "command", rename_all = "snake_case")]
+        pub enum Request {
+            $($(#[$doc])* $name { $($field: $type),* },)*
+        }
+
+        #[derive(Debug, Serialize, TS)]
+        #[serde(tag = "command", content = "value", rename_all = "snake_case")]
+        pub enum Reply {
+            $($name($reply),)*
+        }
+    };
+}
+
+commands! {
+    About {} -> About;
+    Workloads {} -> Vec<WorkloadInfo>;
+    Inventory {} -> InventoryView;
+    // `replaces` names the entry being edited. Without it, a name that is taken is refused.
+    SaveMachine { name: String, replaces: Option<String>, machine: Machine } -> ();
+    RemoveMachine { name: String } -> ();
+    // Tests `machine` if given, else the inventory's entry or `local`.
+    TestMachine { name: String, machine: Option<Machine> } -> Hardware;
+    ParseUrl { url: String } -> ParsedUrl;
+    // Replies with where the password went, if one was given.
+    SaveTarget { name: String, replaces: Option<String>, target: TargetForm } -> Option<SecretHome>;
+    RemoveTarget { name: String } -> ();
+    // Tests `target` if given, else the inventory's entry.
+    TestTarget { name: String, target: Option<TargetForm> } -> TargetFacts;
+    // Replies with the tables that were dropped.
+    CleanTarget { name: String } -> Vec<String>;
+    ProvideSecret { id: String, secret: Secret } -> SecretHome;
+    // Approves a key that an earlier problem showed.
+    TrustHostKey { host: String, fingerprint: String } -> ();
+    QuickStart {} -> Box<Profile>;
+    // Touches no server, so it can follow every keystroke.
+    Plan { profile: Box<Profile> } -> Plan;
+    Check { profile: Box<Profile> } -> Vec<Check>;
+    // Runs the checks, and fails with the first failed one. Replies with the session's id.
+    Start { profile: Box<Profile> } -> String;
+    Control { session: String, control: Control } -> ();
+    // Newest first.
+    Sessions {} -> Vec<SessionListing>;
+    Session { session: String } -> Box<SessionReport>;
+    Annotate { session: String, name: String, tags: Vec<String>, notes: String } -> ();
+    DeleteSession { session: String } -> ();
+    Figure { figure: FigureSpec } -> FigureData;
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct About {
+    pub version: String,
+    pub data_folder: String,
+    /// Where passwords go on this machine.
+    pub secrets: SecretHome,
+}
+
+#[derive(Debug, Clone, Deserialize, TS)]
+pub struct TargetForm {
+    pub address: Address,
+    pub machines: Vec<String>,
+    /// Absent keeps the one that is already known.
+    pub password: Option<Secret>,
+}
+
+/// A pasted URL, taken apart for the form that it was pasted into.
+#[derive(Clone, Serialize, TS)]
+pub struct ParsedUrl {
+    pub address: Address,
+    pub password: Option<String>,
+}
+
+impl std::fmt::Debug for ParsedUrl {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.address.fmt(f)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum ExportFormat {
+    Csv,
+    Json,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum ExportKind {
+    /// A row for each run.
+    Results,
+    /// A row for each second and series.
+    Ticks,
+}

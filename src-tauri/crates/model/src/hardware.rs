@@ -1,0 +1,42 @@
+//! What a machine is made of. A fact that could not be read is absent.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct Hardware {
+    pub hostname: Option<String>,
+    pub os: Option<String>,
+    pub kernel: Option<String>,
+    pub architecture: Option<String>,
+    pub cpu_model: Option<String>,
+    /// Logical CPUs: what "100% CPU" means.
+    pub cores: Option<u32>,
+    pub physical_cores: Option<u32>,
+    pub memory_bytes: Option<u64>,
+    pub disks: Vec<Disk>,
+    pub volumes: Vec<Volume>,
+}
+
+/// A whole block device.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct Disk {
+    pub name: String,
+    pub model: Option<String>,
+    pub size_bytes: Option<u64>,
+    pub rotational: Option<bool>,
+}
+
+/// A mounted file system.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct Volume {
+    pub mount_point: String,
+    pub device: String,
+    pub file_system: String,
+    pub size_bytes: u64,
+    /// What an unprivileged user may still write.
+    pub free_bytes: u64,
+}

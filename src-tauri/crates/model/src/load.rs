@@ -1,0 +1,82 @@
+//! What a load generator is told to do. It is plain data, so that it can cross a process boundary;
+//! passwords travel apart from it.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Address, Params};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct LoadSpec {
+    /// Names the source of the ticks.
+    pub machine: String,
+    pub groups: Vec<ClientGroup>,
+    pub seed: u64,
+    pub max_retries: u32,
+}
+
+/// Clients that do the same thing.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ClientGroup {
+    /// Over all shards.
+    pub clients: u32,
+    pub workload: WorkloadSpec,
+    /// Clients are dealt out over these in turn.
+    pub endpoints: Vec<EndpointSpec>,
+    pub pacing: Pacing,
+    pub stop: StopRule,
+    pub shard: Shard,
+}
+
+/// A workload with every option resolved. It determines the operations.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct WorkloadSpec {
+    pub kind: String,
+    pub options: Params,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct EndpointSpec {
+    pub address: Address,
+    pub engine: String,
+    /// Set on each connection as it opens.
+    pub knobs: Params,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Pacing {
+    /// Each client starts a transaction as soon as its last one ends.
+    Closed,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum StopRule {
+    /// Warm-up included.
+    Time {
+        seconds: u32,
+    },
+    Work {
+        transactions_per_client: u64,
+    },
+}
+
+/// Part `index` of `count`, from 0.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Shard {
+    pub index: u32,
+    pub count: u32,
+}
+
+impl Shard {
+    pub const WHOLE: Self = Self { index: 0, count: 1 };
+
+    /// This shard's part of `0..total`. The parts tile it and differ in size by at most one.
+    pub fn of(self, total: u64) -> Range<u64> {
+        let edge =
+            |index: u32| (u128::from(total) * u128::from(index) / u128::from(self.count)) as u64;
+        edge(self.index)..edge(self.index + 1)
+    }
+}

@@ -1,0 +1,114 @@
+//! What a profile comes to, and whether it can run.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::{Params, Problem, WorkloadSpec};
+
+/// One cell of the matrix, with every override and sweep resolved.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Cell {
+    /// With its swept knobs, if any: "PostgreSQL (work_mem=8MB)".
+    pub contender: String,
+    pub target: String,
+    /// The entry's name, or else its kind.
+    pub workload: String,
+    pub kind: String,
+    /// The swept options that tell this cell from its entry's others: "rows=1000". May be empty.
+    pub variant: String,
+    pub clients: u32,
+    /// From 1.
+    pub repeat: u32,
+    pub warmup_seconds: u32,
+    pub duration_seconds: u32,
+    /// Every resolved option: the workload's, `clients`, `warmup`, `duration`, `seed`,
+    /// `max_retries`, and each knob as `knobs.NAME`.
+    #[ts(as = "std::collections::BTreeMap<String, crate::Scalar>")]
+    pub params: Params,
+}
+
+impl Cell {
+    pub const KNOB_PREFIX: &str = "knobs.";
+    /// The params that say how the load is applied, rather than what it is.
+    pub const RUN_PARAMS: [&str; 5] = ["clients", "warmup", "duration", "seed", "max_retries"];
+
+    pub fn knobs(&self) -> Params {
+        (self.params.iter())
+            .filter_map(|(name, value)| {
+                Some((name.strip_prefix(Self::KNOB_PREFIX)?.into(), value.clone()))
+            })
+            .collect()
+    }
+
+    pub fn workload_spec(&self) -> WorkloadSpec {
+        let mut options = self.params.clone();
+        options.retain(|name, _| {
+            !name.starts_with(Self::KNOB_PREFIX) && !Self::RUN_PARAMS.contains(&name.as_str())
+        });
+        WorkloadSpec { kind: self.kind.clone(), options }
+    }
+
+    pub fn workload_label(&self) -> String {
+        match self.variant.as_str() {
+            "" => self.workload.clone(),
+            variant => format!("{} ({variant})", self.workload),
+        }
+    }
+
+    pub fn total_seconds(&self) -> u32 {
+        self.warmup_seconds + self.duration_seconds
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct Plan {
+    /// In the order in which they run.
+    pub cells: Vec<Cell>,
+    /// Warm-up and measuring. Loading comes on top.
+    pub run_seconds: u64,
+    pub targets: Vec<TargetNeed>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct TargetNeed {
+    pub target: String,
+    /// An estimate for the largest dataset, with its indexes.
+    pub disk_bytes: u64,
+    /// How often a dataset is loaded, if none is there yet.
+    pub loads: u32,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct Check {
+    /// The name of a target or a machine.
+    pub subject: String,
+    pub topic: CheckTopic,
+    pub outcome: CheckOutcome,
+    pub message: String,
+    /// The whole story of a warning or a failure.
+    pub problem: Option<Problem>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum CheckTopic {
+    Machine,
+    Reachability,
+    Privileges,
+    Tables,
+    Knobs,
+    Workload,
+    Connections,
+    PreparedStatements,
+    OpenFiles,
+    DiskSpace,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum CheckOutcome {
+    Passed,
+    /// Doubtful, or impossible to check. The session may still start.
+    Warning,
+    Failed,
+}

@@ -1,0 +1,127 @@
+//! The one error that reaches users: what happened, and what to try.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::SecretRequest;
+
+pub type Result<T, E = Problem> = std::result::Result<T, E>;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Problem {
+    pub code: ProblemCode,
+    /// A whole sentence that names the cause.
+    pub message: String,
+    pub advice: Option<String>,
+    /// A JSON pointer to the part of a profile or an inventory that is at fault.
+    pub field: Option<String>,
+    /// What the user can supply so that trying again may succeed.
+    pub need: Option<Box<Need>>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum ProblemCode {
+    InvalidInput,
+    NotFound,
+    Unreachable,
+    Authentication,
+    Permission,
+    Tls,
+    UnknownHostKey,
+    ChangedHostKey,
+    Limit,
+    DiskFull,
+    ForeignTable,
+    Busy,
+    Unsupported,
+    Database,
+    Storage,
+    Internal,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Need {
+    Secret(SecretRequest),
+    HostKey(HostKey),
+}
+
+/// A host key that no known_hosts file lists, waiting for the user's approval.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct HostKey {
+    /// As known_hosts spells it: `db1` or `[db1]:2222`.
+    pub host: String,
+    pub algorithm: String,
+    /// As `ssh-keygen -l` prints it: `SHA256:…`.
+    pub fingerprint: String,
+    pub key_base64: String,
+    /// The file that approval appends to.
+    pub known_hosts: String,
+}
+
+impl Problem {
+    pub fn new(code: ProblemCode, message: impl Into<String>) -> Self {
+        Self { code, message: message.into(), advice: None, field: None, need: None }
+    }
+
+    pub fn invalid(message: impl Into<String>) -> Self {
+        Self::new(ProblemCode::InvalidInput, message)
+    }
+
+    /// Explains a failed file operation. `action` completes "Could not …".
+    pub fn io(action: impl fmt::Display, error: &std::io::Error) -> Self {
+        use std::io::ErrorKind::*;
+        let (code, cause) = match error.kind() {
+            StorageFull | QuotaExceeded => (ProblemCode::DiskFull, "the disk is full".into()),
+            NotFound => (ProblemCode::NotFound, "there is no such file or folder".into()),
+            PermissionDenied => (ProblemCode::Permission, "permission was denied".into()),
+            ReadOnlyFilesystem => (ProblemCode::Permission, "the disk is read-only".into()),
+            IsADirectory => (ProblemCode::InvalidInput, "it is a folder".into()),
+            _ => (ProblemCode::Storage, error.to_string()),
+        };
+        let problem = Self::new(code, format!("Could not {action}: {cause}."));
+        match code {
+            ProblemCode::DiskFull => problem.advise("Free some space and try again."),
+            _ => problem,
+        }
+    }
+
+    pub fn advise(mut self, advice: impl Into<String>) -> Self {
+        self.advice = Some(advice.into());
+        self
+    }
+
+    pub fn needing(mut self, need: Need) -> Self {
+        self.need = Some(Box::new(need));
+        self
+    }
+
+    /// Places the problem under `parent`, a JSON pointer. Callers nest from the inside out.
+    pub fn at(mut self, parent: impl fmt::Display) -> Self {
+        self.field = Some(format!("{parent}{}", self.field.unwrap_or_default()));
+        self
+    }
+
+    /// Says what the problem concerns: a target, a file, a line.
+    pub fn about(mut self, subject: impl fmt::Display) -> Self {
+        self.message = format!("{subject}: {}", self.message);
+        self
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)?;
+        self.advice.iter().try_for_each(|advice| write!(f, " {advice}"))
+    }
+}
+
+impl std::error::Error for Problem {}
+
+/// One step of a JSON pointer (RFC 6901).
+pub fn pointer_step(key: &str) -> String {
+    format!("/{}", key.replace('~', "~0").replace('/', "~1"))
+}

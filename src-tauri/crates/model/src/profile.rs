@@ -1,0 +1,100 @@
+//! A portable plan. It holds no address, secret or shell command.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::{Seconds, Setting};
+
+pub const PROFILE_VERSION: u32 = 1;
+pub const MAX_CLIENTS: u32 = 4096;
+
+/// Contenders x workloads x clients x repeats.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[ts(optional_fields)]
+pub struct Profile {
+    #[serde(rename = "$schema", skip_serializing_if = "Option::is_none")]
+    pub schema: Option<String>,
+    pub version: u32,
+    pub name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
+    pub contenders: Vec<Contender>,
+    pub workloads: Vec<WorkloadEntry>,
+    /// The client counts to sweep, each from 1 to 4,096.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clients: Option<Setting>,
+    /// Stored and drawn, but never counted. Default: 10s.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub warmup: Option<Seconds>,
+    /// The measured window. Default: 60s.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub duration: Option<Seconds>,
+    /// Default: 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub repeats: Option<u32>,
+    /// Fixes the data and each client's random numbers. Default: 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seed: Option<u32>,
+    /// How often a transaction is tried again after a conflict. Default: 10.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_retries: Option<u32>,
+}
+
+/// A target plus knobs: one line on a figure. Its overrides beat the workload's.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[ts(optional_fields)]
+pub struct Contender {
+    pub name: String,
+    /// The name of a target in the inventory.
+    pub target: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub knobs: Option<BTreeMap<String, Setting>>,
+    /// Workload options that this contender overrides.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub options: Option<BTreeMap<String, Setting>>,
+    /// The workloads that it takes part in, by name or kind. Default: all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub workloads: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clients: Option<Setting>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub warmup: Option<Seconds>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub duration: Option<Seconds>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub repeats: Option<u32>,
+}
+
+/// A workload and its options. Its overrides beat the profile's.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[ts(optional_fields)]
+pub struct WorkloadEntry {
+    pub kind: String,
+    /// Tells two entries of one kind apart. Default: the kind.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clients: Option<Setting>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub warmup: Option<Seconds>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub duration: Option<Seconds>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub repeats: Option<u32>,
+    #[serde(flatten)]
+    pub options: BTreeMap<String, Setting>,
+}
+
+impl WorkloadEntry {
+    /// The keys of an entry that are not options of its workload.
+    pub const OWN_KEYS: [&str; 6] = ["kind", "name", "clients", "warmup", "duration", "repeats"];
+
+    pub fn label(&self) -> &str {
+        self.name.as_deref().unwrap_or(&self.kind)
+    }
+}

@@ -1,0 +1,77 @@
+//! One execution of a cell.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::{Cell, Summary};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Run {
+    pub id: String,
+    /// From 1. Running a cell again makes a new attempt.
+    pub attempt: u32,
+    pub source: RunSource,
+    #[serde(flatten)]
+    pub cell: Cell,
+    pub status: RunStatus,
+    /// Why it failed, was skipped or was interrupted.
+    pub reason: Option<String>,
+    /// When the warm-up began, in RFC 3339.
+    pub started_at: Option<String>,
+    pub dataset: Option<DatasetUse>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum RunSource {
+    Native,
+    Tool,
+    Import,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum RunStatus {
+    Pending,
+    Running,
+    Ok,
+    Failed,
+    Interrupted,
+    Skipped,
+}
+
+impl RunStatus {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pending => "pending",
+            Self::Running => "running",
+            Self::Ok => "ok",
+            Self::Failed => "failed",
+            Self::Interrupted => "interrupted",
+            Self::Skipped => "skipped",
+        }
+    }
+}
+
+/// The state of the data when a run began.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct DatasetUse {
+    pub reused: bool,
+    pub rows: u64,
+    /// Absent when the dataset was reused.
+    pub load_seconds: Option<f64>,
+    /// Indexes, statistics and flushing after the rows were in.
+    pub index_seconds: Option<f64>,
+    /// How many runs had written to it since it was loaded.
+    pub earlier_writing_runs: u32,
+    pub ddl: Vec<String>,
+}
+
+/// A run with its figures: the public shape of `--json`.
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct RunReport {
+    #[serde(flatten)]
+    pub run: Run,
+    #[serde(flatten)]
+    pub summary: Summary,
+}

@@ -1,0 +1,161 @@
+//! One execution of a profile, and how others follow it.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::{Hardware, Problem, Profile, RunReport, TargetFacts, TimelineUpdate, Volume};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Session {
+    #[serde(rename = "session")]
+    pub id: String,
+    pub name: String,
+    pub status: SessionStatus,
+    /// Why it ended early.
+    pub reason: Option<String>,
+    /// RFC 3339.
+    pub started_at: String,
+    pub ended_at: Option<String>,
+    pub tags: Vec<String>,
+    pub notes: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum SessionStatus {
+    Running,
+    /// It reached its end and no run failed.
+    Ok,
+    /// It reached its end and some run failed.
+    Failed,
+    /// It was stopped, or its process died.
+    Interrupted,
+}
+
+impl SessionStatus {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Running => "running",
+            Self::Ok => "ok",
+            Self::Failed => "failed",
+            Self::Interrupted => "interrupted",
+        }
+    }
+}
+
+/// What is needed to repeat a session, fixed when it starts.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Setup {
+    pub dbdyno_version: String,
+    pub profile: Profile,
+    pub targets: BTreeMap<String, TargetRecord>,
+    /// Always includes `local`, where the clients ran.
+    pub machines: BTreeMap<String, Hardware>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct TargetRecord {
+    pub url: String,
+    pub machines: Vec<String>,
+    #[serde(flatten)]
+    pub facts: TargetFacts,
+    /// The file system under the data directory, where it could be found.
+    pub volume: Option<Volume>,
+}
+
+/// A row of the session list.
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct SessionListing {
+    #[serde(flatten)]
+    pub session: Session,
+    pub contenders: Vec<String>,
+    pub workloads: Vec<String>,
+    pub runs: u32,
+    pub runs_ok: u32,
+    pub runs_failed: u32,
+}
+
+/// A session with its runs: the public shape of `--json`.
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct SessionReport {
+    #[serde(flatten)]
+    pub session: Session,
+    pub runs: Vec<RunReport>,
+    #[serde(flatten)]
+    pub setup: Setup,
+}
+
+/// What a running session is doing now.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Activity {
+    pub run: String,
+    pub phase: Phase,
+    /// Rows, tables, clients or seconds, as the phase says.
+    pub done: u64,
+    pub total: u64,
+    pub phase_seconds_left: Option<u64>,
+    /// The rest of this phase and all runs to come. Later loads come on top.
+    pub session_seconds_left: u64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Phase {
+    /// Knobs, and a look at the tables. It counts nothing.
+    Preparing,
+    /// Counts rows.
+    Loading,
+    /// Counts tables.
+    Indexing,
+    /// Counts tables.
+    Verifying,
+    /// Counts clients.
+    Connecting,
+    /// Counts seconds.
+    WarmingUp,
+    /// Counts seconds.
+    Measuring,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(tag = "action", rename_all = "snake_case")]
+pub enum Control {
+    /// Names the run, so that a late click cannot skip the next one.
+    Skip {
+        run: String,
+    },
+    Stop,
+}
+
+/// The stream by which a session is followed, in this process or another.
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum SessionEvent {
+    /// First, and again whenever a run or the session changes. The stream ends after one
+    /// whose status is not `running`.
+    Report {
+        report: Box<SessionReport>,
+    },
+    Activity {
+        activity: Activity,
+    },
+    Problem {
+        problem: Problem,
+    },
+}
+
+/// The stream by which a run's panels fill, live or stored. It always starts from the first tick.
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum RunEvent {
+    Timeline {
+        update: Box<TimelineUpdate>,
+    },
+    /// No more ticks will come.
+    Ended,
+    Problem {
+        problem: Problem,
+    },
+}

@@ -1,0 +1,63 @@
+//! A run's figures. They cover the measured window only; what is not known is absent.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+pub struct Summary {
+    /// The measured seconds that ticks cover: fewer than planned if the run was cut short.
+    pub seconds: Option<u32>,
+    #[serde(flatten)]
+    pub totals: Totals,
+    pub tpmc: Option<f64>,
+    pub operations: BTreeMap<String, Totals>,
+    /// Not computed yet: always null.
+    #[ts(type = "null")]
+    pub verdict: Option<serde_json::Value>,
+    pub warnings: Vec<Warning>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+pub struct Totals {
+    pub transactions: Option<u64>,
+    pub tps: Option<f64>,
+    /// With BEGIN and COMMIT, as sysbench counts.
+    pub qps: Option<f64>,
+    /// Transactions that finally failed.
+    pub errors: Option<u64>,
+    pub retries: Option<u64>,
+    pub errors_by_code: BTreeMap<String, u64>,
+    pub retries_by_code: BTreeMap<String, u64>,
+    pub latency_ms: Latency,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, TS)]
+pub struct Latency {
+    pub mean: Option<f64>,
+    pub p50: Option<f64>,
+    pub p95: Option<f64>,
+    pub p99: Option<f64>,
+    pub max: Option<f64>,
+}
+
+/// A reason to doubt a run's figures.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Warning {
+    pub kind: WarningKind,
+    pub message: String,
+    pub advice: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum WarningKind {
+    MostlyMisses,
+    Drained,
+    Outage,
+    Stalled,
+    Errors,
+    ClientCpu,
+    MissingSamples,
+}

@@ -1,0 +1,137 @@
+//! One second of a run, as one source saw it. Everything else is computed from these.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Histogram;
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(tag = "type", content = "machine", rename_all = "snake_case")]
+pub enum TickSource {
+    /// The clients that run on a machine.
+    Load(String),
+    /// A machine's own counters.
+    Machine(String),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Tick {
+    pub source: TickSource,
+    /// Rises within a run and source. A tick delivered twice has the same number.
+    pub sequence: u64,
+    /// When the tick ended, from the start of the run's warm-up.
+    pub end_ms: u64,
+    pub span_ms: u32,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub operations: BTreeMap<String, OperationTick>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub samples: Vec<Sample>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub missing: Vec<Missing>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub outage: Option<Outage>,
+}
+
+impl Tick {
+    pub fn new(source: TickSource, sequence: u64, end_ms: u64, span_ms: u32) -> Self {
+        Self {
+            source,
+            sequence,
+            end_ms,
+            span_ms,
+            operations: BTreeMap::new(),
+            samples: Vec::new(),
+            missing: Vec::new(),
+            outage: None,
+        }
+    }
+}
+
+/// What one type of transaction completed within a tick.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct OperationTick {
+    pub transactions: u64,
+    pub statements: StatementCounts,
+    /// Attempts that were tried again, by the engine's error code.
+    pub retries: BTreeMap<String, u64>,
+    /// Transactions that finally failed, by the engine's error code.
+    pub errors: BTreeMap<String, u64>,
+    /// Of the successful transactions, each from its first attempt.
+    pub latency: Histogram,
+}
+
+/// Statements that succeeded, those of attempts that later failed included.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct StatementCounts {
+    /// With BEGIN and COMMIT.
+    pub queries: u64,
+    /// Those that ought to find a row.
+    pub lookups: u64,
+    /// Lookups that found none.
+    pub misses: u64,
+}
+
+impl std::ops::AddAssign for StatementCounts {
+    fn add_assign(&mut self, other: Self) {
+        self.queries += other.queries;
+        self.lookups += other.lookups;
+        self.misses += other.misses;
+    }
+}
+
+impl OperationTick {
+    /// Adds everything but the latency, which a `HistogramBuilder` merges.
+    pub fn add_counts(&mut self, other: &Self) {
+        self.transactions += other.transactions;
+        self.statements += other.statements;
+        for (total, part) in
+            [(&mut self.retries, &other.retries), (&mut self.errors, &other.errors)]
+        {
+            for (code, count) in part {
+                *total.entry(code.clone()).or_default() += count;
+            }
+        }
+    }
+}
+
+/// Clients were without a connection during a tick.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Outage {
+    pub clients: u32,
+    pub cause: String,
+}
+
+/// A name from [`crate::series`], plus labels.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Series {
+    pub name: String,
+    pub labels: BTreeMap<String, String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Sample {
+    pub series: Series,
+    pub value: f64,
+}
+
+impl Sample {
+    pub fn new(name: &str, labels: &[(&str, &str)], value: f64) -> Self {
+        let labels = labels.iter().map(|&(key, value)| (key.into(), value.into())).collect();
+        Self { series: Series { name: name.into(), labels }, value }
+    }
+
+    pub fn label(&self, key: &str) -> Option<&str> {
+        self.series.labels.get(key).map(String::as_str)
+    }
+}
+
+/// Why some series are absent from a tick.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Missing {
+    /// The start of the series' names, such as `disk` or `disk.wait_ms`; empty for all.
+    pub prefix: String,
+    pub reason: String,
+}

@@ -1,0 +1,616 @@
+// Generated from the model crate by `npm run generate`.
+
+export type About = { version: string, data_folder: string,
+/**
+ * Where passwords go on this machine.
+ */
+secrets: SecretHome, };
+
+/**
+ * What a running session is doing now.
+ */
+export type Activity = { run: string, phase: Phase,
+/**
+ * Rows, tables, clients or seconds, as the phase says.
+ */
+done: number, total: number, phase_seconds_left: number | null,
+/**
+ * The rest of this phase and all runs to come. Later loads come on top.
+ */
+session_seconds_left: number, };
+
+export type Address = { wire: Wire, host: string,
+/**
+ * Absent means the wire's usual port.
+ */
+port: number | null,
+/**
+ * Used in place of the host: PostgreSQL's socket folder, or MySQL's socket file.
+ */
+socket: string | null, user: string,
+/**
+ * For SQLite, the path of the file.
+ */
+database: string, tls: TlsMode, tls_ca: string | null, tls_cert: string | null, tls_key: string | null, };
+
+/**
+ * One cell of the matrix, with every override and sweep resolved.
+ */
+export type Cell = {
+/**
+ * With its swept knobs, if any: "PostgreSQL (work_mem=8MB)".
+ */
+contender: string, target: string,
+/**
+ * The entry's name, or else its kind.
+ */
+workload: string, kind: string,
+/**
+ * The swept options that tell this cell from its entry's others: "rows=1000". May be empty.
+ */
+variant: string, clients: number,
+/**
+ * From 1.
+ */
+repeat: number, warmup_seconds: number, duration_seconds: number,
+/**
+ * Every resolved option: the workload's, `clients`, `warmup`, `duration`, `seed`,
+ * `max_retries`, and each knob as `knobs.NAME`.
+ */
+params: { [key in string]: Scalar }, };
+
+export type Check = {
+/**
+ * The name of a target or a machine.
+ */
+subject: string, topic: CheckTopic, outcome: CheckOutcome, message: string,
+/**
+ * The whole story of a warning or a failure.
+ */
+problem: Problem | null, };
+
+export type CheckOutcome = "passed" | "warning" | "failed";
+
+export type CheckTopic = "machine" | "reachability" | "privileges" | "tables" | "knobs" | "workload" | "connections" | "prepared_statements" | "open_files" | "disk_space";
+
+/**
+ * A target plus knobs: one line on a figure. Its overrides beat the workload's.
+ */
+export type Contender = { name: string,
+/**
+ * The name of a target in the inventory.
+ */
+target: string, knobs?: { [key in string]: Setting },
+/**
+ * Workload options that this contender overrides.
+ */
+options?: { [key in string]: Setting },
+/**
+ * The workloads that it takes part in, by name or kind. Default: all.
+ */
+workloads?: Array<string>, clients?: Setting, warmup?: Seconds, duration?: Seconds, repeats?: number, };
+
+export type Control = { "action": "skip", run: string, } | { "action": "stop" };
+
+/**
+ * The state of the data when a run began.
+ */
+export type DatasetUse = { reused: boolean, rows: number,
+/**
+ * Absent when the dataset was reused.
+ */
+load_seconds: number | null,
+/**
+ * Indexes, statistics and flushing after the rows were in.
+ */
+index_seconds: number | null,
+/**
+ * How many runs had written to it since it was loaded.
+ */
+earlier_writing_runs: number, ddl: Array<string>, };
+
+/**
+ * A whole block device.
+ */
+export type Disk = { name: string, model: string | null, size_bytes: number | null, rotational: boolean | null, };
+
+export type ExportFormat = "csv" | "json";
+
+export type ExportKind = "results" | "ticks";
+
+/**
+ * A measure against clients.
+ */
+export type FigureData = {
+/**
+ * Proposals, which the user may overwrite.
+ */
+title: string, subtitle: string, x_label: string,
+/**
+ * Every client count, rising.
+ */
+x_values: Array<number>,
+/**
+ * Whether the counts are spread so that they need a log scale. The label then says so.
+ */
+x_logarithmic: boolean,
+/**
+ * With the unit and the better direction.
+ */
+y_label: string, lines: Array<FigureLine>,
+/**
+ * One paragraph each, printed inside the image.
+ */
+conditions: Array<string>,
+/**
+ * Reasons for doubt, printed inside the image too.
+ */
+caveats: Array<string>, };
+
+export type FigureLine = { label: string, points: Array<FigurePoint>, };
+
+export type FigurePoint = { x: number,
+/**
+ * The geometric mean of the runs. Absent where none finished: a gap, never a zero.
+ */
+y: number | null,
+/**
+ * The 95% interval of `y`, from three runs up.
+ */
+interval: [number, number] | null,
+/**
+ * Each finished run's own value.
+ */
+runs: Array<number>,
+/**
+ * How many runs failed here.
+ */
+failed: number, };
+
+export type FigureSpec = { runs: Array<string>, measure: Measure, };
+
+export type Hardware = { hostname: string | null, os: string | null, kernel: string | null, architecture: string | null, cpu_model: string | null,
+/**
+ * Logical CPUs: what "100% CPU" means.
+ */
+cores: number | null, physical_cores: number | null, memory_bytes: number | null, disks: Array<Disk>, volumes: Array<Volume>, };
+
+/**
+ * A host key that no known_hosts file lists, waiting for the user's approval.
+ */
+export type HostKey = {
+/**
+ * As known_hosts spells it: `db1` or `[db1]:2222`.
+ */
+host: string, algorithm: string,
+/**
+ * As `ssh-keygen -l` prints it: `SHA256:…`.
+ */
+fingerprint: string, key_base64: string,
+/**
+ * The file that approval appends to.
+ */
+known_hosts: string, };
+
+/**
+ * The inventory as screens show it. It holds no password, even where the file does.
+ */
+export type InventoryView = { path: string,
+/**
+ * Without `local`.
+ */
+machines: { [key in string]: Machine }, targets: { [key in string]: TargetView },
+/**
+ * The hosts that ~/.ssh/config names.
+ */
+ssh_aliases: Array<string>, };
+
+export type Latency = { mean: number | null, p50: number | null, p95: number | null, p99: number | null, max: number | null, };
+
+/**
+ * A Linux machine reached over SSH. What is left out comes from the SSH configuration.
+ */
+export type Machine = {
+/**
+ * `[user@]host[:port]`, where the host may be an alias.
+ */
+ssh: string,
+/**
+ * A private key file. Without one: the agent, the configured or usual keys, then a password.
+ */
+key?: string,
+/**
+ * Default: ~/.ssh/known_hosts.
+ */
+known_hosts?: string,
+/**
+ * Default: ~/.ssh/config.
+ */
+ssh_config?: string, };
+
+/**
+ * A stretch of time to point out on every panel.
+ */
+export type Mark = { id: string, from_seconds: number, to_seconds: number, label: string, detail: string, };
+
+export type Measure = "tps" | "qps" | "latency_mean" | "latency_p50" | "latency_p95" | "latency_p99";
+
+export type Need = { "type": "secret" } & SecretRequest | { "type": "host_key" } & HostKey;
+
+export type OptionDomain = { "type": "flag" } | { "type": "integer", min: number, max: number, } | { "type": "decimal", min: number, max: number, } | { "type": "choice", choices: Array<string>, };
+
+export type OptionInfo = { name: string, label: string, help: string, domain: OptionDomain, default: Scalar,
+/**
+ * A form folds these away at first.
+ */
+advanced: boolean,
+/**
+ * The option has an effect only while another one has this value.
+ */
+only_when: [string, Scalar] | null, };
+
+export type Panel = { id: string, topic: PanelTopic,
+/**
+ * Absent for the load's own panels.
+ */
+machine: string | null, title: string,
+/**
+ * "TPS", "ms", "%", "MB/s", "IOPS", "GiB", "/s" or "requests".
+ */
+unit: string, stacked: boolean,
+/**
+ * A fixed top for the axis.
+ */
+max: number | null, lines: Array<PanelLine>,
+/**
+ * Why the newest tick had nothing for this panel.
+ */
+missing: string | null, };
+
+export type PanelLine = {
+/**
+ * Also its id within the panel.
+ */
+label: string,
+/**
+ * `[seconds, value]`, rising in time. A null value is a gap.
+ */
+points: Array<[number, number | null]>, };
+
+/**
+ * In the order of display.
+ */
+export type PanelTopic = "throughput" | "latency" | "errors" | "cpu" | "disk_throughput" | "network" | "disk_operations" | "disk_wait" | "disk_queue" | "cores" | "memory" | "pressure";
+
+/**
+ * A pasted URL, taken apart for the form that it was pasted into.
+ */
+export type ParsedUrl = { address: Address, password: string | null, };
+
+export type Phase = "preparing" | "loading" | "indexing" | "verifying" | "connecting" | "warming_up" | "measuring";
+
+export type Plan = {
+/**
+ * In the order in which they run.
+ */
+cells: Array<Cell>,
+/**
+ * Warm-up and measuring. Loading comes on top.
+ */
+run_seconds: number, targets: Array<TargetNeed>, };
+
+export type Problem = { code: ProblemCode,
+/**
+ * A whole sentence that names the cause.
+ */
+message: string, advice: string | null,
+/**
+ * A JSON pointer to the part of a profile or an inventory that is at fault.
+ */
+field: string | null,
+/**
+ * What the user can supply so that trying again may succeed.
+ */
+need: Need | null, };
+
+export type ProblemCode = "invalid_input" | "not_found" | "unreachable" | "authentication" | "permission" | "tls" | "unknown_host_key" | "changed_host_key" | "limit" | "disk_full" | "foreign_table" | "busy" | "unsupported" | "database" | "storage" | "internal";
+
+/**
+ * Contenders x workloads x clients x repeats.
+ */
+export type Profile = { $schema?: string, version: number, name: string, description?: string, contenders: Array<Contender>, workloads: Array<WorkloadEntry>,
+/**
+ * The client counts to sweep, each from 1 to 4,096.
+ */
+clients?: Setting,
+/**
+ * Stored and drawn, but never counted. Default: 10s.
+ */
+warmup?: Seconds,
+/**
+ * The measured window. Default: 60s.
+ */
+duration?: Seconds,
+/**
+ * Default: 1.
+ */
+repeats?: number,
+/**
+ * Fixes the data and each client's random numbers. Default: 1.
+ */
+seed?: number,
+/**
+ * How often a transaction is tried again after a conflict. Default: 10.
+ */
+max_retries?: number, };
+
+export type Reply = { "command": "about", "value": About } | { "command": "workloads", "value": Array<WorkloadInfo> } | { "command": "inventory", "value": InventoryView } | { "command": "save_machine", "value": null } | { "command": "remove_machine", "value": null } | { "command": "test_machine", "value": Hardware } | { "command": "parse_url", "value": ParsedUrl } | { "command": "save_target", "value": SecretHome | null } | { "command": "remove_target", "value": null } | { "command": "test_target", "value": TargetFacts } | { "command": "clean_target", "value": Array<string> } | { "command": "provide_secret", "value": SecretHome } | { "command": "trust_host_key", "value": null } | { "command": "quick_start", "value": Profile } | { "command": "plan", "value": Plan } | { "command": "check", "value": Array<Check> } | { "command": "start", "value": string } | { "command": "control", "value": null } | { "command": "sessions", "value": Array<SessionListing> } | { "command": "session", "value": SessionReport } | { "command": "annotate", "value": null } | { "command": "delete_session", "value": null } | { "command": "figure", "value": FigureData };
+
+export type Request = { "command": "about", } | { "command": "workloads", } | { "command": "inventory", } | { "command": "save_machine", name: string, replaces: string | null, machine: Machine, } | { "command": "remove_machine", name: string, } | { "command": "test_machine", name: string, machine: Machine | null, } | { "command": "parse_url", url: string, } | { "command": "save_target", name: string, replaces: string | null, target: TargetForm, } | { "command": "remove_target", name: string, } | { "command": "test_target", name: string, target: TargetForm | null, } | { "command": "clean_target", name: string, } | { "command": "provide_secret", id: string, secret: Secret, } | { "command": "trust_host_key", host: string, fingerprint: string, } | { "command": "quick_start", } | { "command": "plan", profile: Profile, } | { "command": "check", profile: Profile, } | { "command": "start", profile: Profile, } | { "command": "control", session: string, control: Control, } | { "command": "sessions", } | { "command": "session", session: string, } | { "command": "annotate", session: string, name: string, tags: Array<string>, notes: string, } | { "command": "delete_session", session: string, } | { "command": "figure", figure: FigureSpec, };
+
+/**
+ * The stream by which a run's panels fill, live or stored. It always starts from the first tick.
+ */
+export type RunEvent = { "type": "timeline", update: TimelineUpdate, } | { "type": "ended" } | { "type": "problem", problem: Problem, };
+
+/**
+ * A run with its figures: the public shape of `--json`.
+ */
+export type RunReport = { id: string,
+/**
+ * From 1. Running a cell again makes a new attempt.
+ */
+attempt: number, source: RunSource, status: RunStatus,
+/**
+ * Why it failed, was skipped or was interrupted.
+ */
+reason: string | null,
+/**
+ * When the warm-up began, in RFC 3339.
+ */
+started_at: string | null, dataset: DatasetUse | null,
+/**
+ * With its swept knobs, if any: "PostgreSQL (work_mem=8MB)".
+ */
+contender: string, target: string,
+/**
+ * The entry's name, or else its kind.
+ */
+workload: string, kind: string,
+/**
+ * The swept options that tell this cell from its entry's others: "rows=1000". May be empty.
+ */
+variant: string, clients: number,
+/**
+ * From 1.
+ */
+repeat: number, warmup_seconds: number, duration_seconds: number,
+/**
+ * Every resolved option: the workload's, `clients`, `warmup`, `duration`, `seed`,
+ * `max_retries`, and each knob as `knobs.NAME`.
+ */
+params: { [key in string]: Scalar },
+/**
+ * The measured seconds that ticks cover: fewer than planned if the run was cut short.
+ */
+seconds: number | null, tpmc: number | null, operations: { [key in string]: Totals },
+/**
+ * Not computed yet: always null.
+ */
+verdict: null, warnings: Array<Warning>, transactions: number | null, tps: number | null,
+/**
+ * With BEGIN and COMMIT, as sysbench counts.
+ */
+qps: number | null,
+/**
+ * Transactions that finally failed.
+ */
+errors: number | null, retries: number | null, errors_by_code: { [key in string]: number }, retries_by_code: { [key in string]: number }, latency_ms: Latency, };
+
+export type RunSource = "native" | "tool" | "import";
+
+export type RunStatus = "pending" | "running" | "ok" | "failed" | "interrupted" | "skipped";
+
+export type Scalar = boolean | number | number | string;
+
+/**
+ * Written as "90s", "10m" or "1h 30m"; a bare number is seconds.
+ */
+export type Seconds = string;
+
+export type Secret = string;
+
+export type SecretHome = "keyring" | "memory";
+
+/**
+ * Names a secret without revealing it.
+ */
+export type SecretRequest = {
+/**
+ * The keyring account. It holds the address, so that pointing a name at another server
+ * never sends it the old server's password.
+ */
+id: string,
+/**
+ * For a prompt: "Password of bench at db1:5432".
+ */
+label: string,
+/**
+ * The environment variable that can supply it.
+ */
+variable: string, };
+
+/**
+ * The stream by which a session is followed, in this process or another.
+ */
+export type SessionEvent = { "type": "report", report: SessionReport, } | { "type": "activity", activity: Activity, } | { "type": "problem", problem: Problem, };
+
+/**
+ * A row of the session list.
+ */
+export type SessionListing = { contenders: Array<string>, workloads: Array<string>, runs: number, runs_ok: number, runs_failed: number, session: string, name: string, status: SessionStatus,
+/**
+ * Why it ended early.
+ */
+reason: string | null,
+/**
+ * RFC 3339.
+ */
+started_at: string, ended_at: string | null, tags: Array<string>, notes: string, };
+
+/**
+ * A session with its runs: the public shape of `--json`.
+ */
+export type SessionReport = { runs: Array<RunReport>, session: string, name: string, status: SessionStatus,
+/**
+ * Why it ended early.
+ */
+reason: string | null,
+/**
+ * RFC 3339.
+ */
+started_at: string, ended_at: string | null, tags: Array<string>, notes: string, dbdyno_version: string, profile: Profile, targets: { [key in string]: TargetRecord },
+/**
+ * Always includes `local`, where the clients ran.
+ */
+machines: { [key in string]: Hardware }, };
+
+export type SessionStatus = "running" | "ok" | "failed" | "interrupted";
+
+/**
+ * One value, or a list of values to sweep.
+ */
+export type Setting = Scalar | Array<Scalar>;
+
+export type Summary = {
+/**
+ * The measured seconds that ticks cover: fewer than planned if the run was cut short.
+ */
+seconds: number | null, tpmc: number | null, operations: { [key in string]: Totals },
+/**
+ * Not computed yet: always null.
+ */
+verdict: null, warnings: Array<Warning>, transactions: number | null, tps: number | null,
+/**
+ * With BEGIN and COMMIT, as sysbench counts.
+ */
+qps: number | null,
+/**
+ * Transactions that finally failed.
+ */
+errors: number | null, retries: number | null, errors_by_code: { [key in string]: number }, retries_by_code: { [key in string]: number }, latency_ms: Latency, };
+
+/**
+ * What a target says about itself.
+ */
+export type TargetFacts = {
+/**
+ * `postgres`, `mysql`, `mariadb` or `sqlite`.
+ */
+engine: string, engine_name: string, version: string,
+/**
+ * The server's own version string, whole.
+ */
+banner: string,
+/**
+ * Whether the connection is encrypted, where the server tells.
+ */
+encrypted: boolean | null, round_trip_ms: number, data_directory: string | null, };
+
+export type TargetForm = { address: Address, machines: Array<string>,
+/**
+ * Absent keeps the one that is already known.
+ */
+password: Secret | null, };
+
+export type TargetNeed = { target: string,
+/**
+ * An estimate for the largest dataset, with its indexes.
+ */
+disk_bytes: number,
+/**
+ * How often a dataset is loaded, if none is there yet.
+ */
+loads: number, };
+
+export type TargetRecord = { url: string, machines: Array<string>,
+/**
+ * The file system under the data directory, where it could be found.
+ */
+volume: Volume | null,
+/**
+ * `postgres`, `mysql`, `mariadb` or `sqlite`.
+ */
+engine: string, engine_name: string, version: string,
+/**
+ * The server's own version string, whole.
+ */
+banner: string,
+/**
+ * Whether the connection is encrypted, where the server tells.
+ */
+encrypted: boolean | null, round_trip_ms: number, data_directory: string | null, };
+
+export type TargetView = { url: string, address: Address,
+/**
+ * What it runs on; empty for a managed database.
+ */
+machines: Array<string>,
+/**
+ * The quick start's SQLite file, which is there without an inventory entry.
+ */
+built_in: boolean, };
+
+/**
+ * What is new since the last update. Panels, lines and marks are matched by id, and a point
+ * replaces any earlier one at the same time.
+ */
+export type TimelineUpdate = { panels: Array<Panel>, marks: Array<Mark>,
+/**
+ * Of the measured window so far.
+ */
+summary: Summary, };
+
+export type TlsMode = "disable" | "prefer" | "require" | "verify-ca" | "verify-full";
+
+export type Totals = { transactions: number | null, tps: number | null,
+/**
+ * With BEGIN and COMMIT, as sysbench counts.
+ */
+qps: number | null,
+/**
+ * Transactions that finally failed.
+ */
+errors: number | null, retries: number | null, errors_by_code: { [key in string]: number }, retries_by_code: { [key in string]: number }, latency_ms: Latency, };
+
+/**
+ * A mounted file system.
+ */
+export type Volume = { mount_point: string, device: string, file_system: string, size_bytes: number,
+/**
+ * What an unprivileged user may still write.
+ */
+free_bytes: number, };
+
+/**
+ * A reason to doubt a run's figures.
+ */
+export type Warning = { kind: WarningKind, message: string, advice: string, };
+
+export type WarningKind = "mostly_misses" | "drained" | "outage" | "stalled" | "errors" | "client_cpu" | "missing_samples";
+
+/**
+ * The protocol that a target speaks. Several engines share each.
+ */
+export type Wire = "postgres" | "mysql" | "sqlite";
+
+/**
+ * A workload and its options. Its overrides beat the profile's.
+ */
+export type WorkloadEntry = { kind: string,
+/**
+ * Tells two entries of one kind apart. Default: the kind.
+ */
+name?: string, clients?: Setting, warmup?: Seconds, duration?: Seconds, repeats?: number, } & ({ [key in string]: Scalar | Array<Scalar> });
+
+export type WorkloadInfo = { kind: string, family: string, summary: string, options: Array<OptionInfo>, };
