@@ -16,7 +16,11 @@ export default defineConfig(
   svelte.configs.recommended,
   prettier,
   { ignores: ['src/**'], languageOptions: { globals: globals.node } },
-  { files: ['src/**'], languageOptions: { globals: globals.browser }, rules: forbid(tauri, chartJs) },
+  {
+    files: ['src/**'],
+    languageOptions: { globals: globals.browser },
+    rules: forbid(tauri, chartJs),
+  },
   { files: ['src/lib/backend/**'], rules: forbid(chartJs) },
   { files: ['src/lib/charts/**'], rules: forbid(tauri) },
   {

@@ -1,1 +1,59 @@
-fn main() {}
+//! The desktop shell: a window, native dialogs, preferences and channels around `dbdyno_app`.
+//! It computes nothing, and it is the only crate that knows Tauri.
+
+#![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
+
+mod files;
+mod preferences;
+mod quit;
+mod requests;
+mod streams;
+
+use dbdyno_app::{App, Config};
+use dbdyno_model::Result;
+use tauri::{Manager, async_runtime, webview::PageLoadEvent};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// The app, or why it could not open. Every command then fails with that problem, which is how
+/// the page comes to show it.
+struct Backend(Result<App>);
+
+impl Backend {
+    fn app(&self) -> Result<&App> {
+        self.0.as_ref().map_err(Clone::clone)
+    }
+}
+
+fn main() {
+    dbdyno_app::prepare_process();
+    tauri::Builder::default()
+        .plugin(tauri_plugin_dialog::init())
+        .plugin(tauri_plugin_store::Builder::new().build())
+        .manage(Backend(async_runtime::block_on(App::open(Config::default()))))
+        .manage(streams::Streams::default())
+        .manage(quit::OwnSessions::default())
+        .invoke_handler(tauri::generate_handler![
+            requests::call,
+            streams::follow_session,
+            streams::follow_run,
+            streams::unfollow,
+            preferences::read_preferences,
+            preferences::write_preference,
+            files::open_profile,
+            files::save_profile,
+            files::save_png,
+            files::export_session,
+            files::pick_file,
+        ])
+        .on_page_load(|webview, page| {
+            if page.event() == PageLoadEvent::Started {
+                webview.state::<streams::Streams>().cancel_all();
+            }
+        })
+        .on_window_event(quit::ask_before_closing)
+        .build(tauri::generate_context!())
+        .expect("the system can open a window")
+        .run(quit::shut_down_on_exit);
+}

@@ -1,0 +1,46 @@
+//! The one command through which the page reaches `App::handle`.
+
+use dbdyno_model::{Problem, Profile, Reply, Request, Result, pointer_step};
+use serde_json::Value;
+use serde_path_to_error::Segment;
+use tauri::State;
+
+use crate::{Backend, quit::OwnSessions};
+
+#[tauri::command]
+pub async fn call(
+    backend: State<'_, Backend>,
+    own_sessions: State<'_, OwnSessions>,
+    request: Value,
+) -> Result<Reply> {
+    if let Some(profile) = request.get("profile") {
+        typed_profile(profile)?;
+    }
+    let request: Request = serde_json::from_value(request).map_err(|error| sentence(&error))?;
+    let reply = backend.app()?.handle(request).await?;
+    if let Reply::Start(session) = &reply {
+        own_sessions.add(session.clone());
+    }
+    Ok(reply)
+}
+
+/// A draft holds whatever was typed, so a fault in it must point at its input.
+pub fn typed_profile(draft: &Value) -> Result<Profile> {
+    serde_path_to_error::deserialize(draft).map_err(|error| {
+        let steps = error.path().iter().map(|segment| match segment {
+            Segment::Seq { index } => format!("/{index}"),
+            key => pointer_step(&key.to_string()),
+        });
+        sentence(error.inner()).at(steps.collect::<String>())
+    })
+}
+
+fn sentence(error: &serde_json::Error) -> Problem {
+    let text = error.to_string();
+    if text.ends_with("expected u32") {
+        return Problem::invalid("This must be a whole number from 0 to 4,294,967,295.");
+    }
+    let mut letters = text.chars();
+    let first = letters.next().unwrap_or_default().to_uppercase();
+    Problem::invalid(format!("{first}{}.", letters.as_str()))
+}

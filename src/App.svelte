@@ -1,0 +1,39 @@
+<script lang="ts">
+  import { setTitleBarTheme } from '$lib/backend/preferences';
+  import { keepPreferences, preferences } from '$lib/state/preferences.svelte';
+  import { sessions } from '$lib/state/sessions.svelte';
+  import { isDark } from '$lib/state/theme';
+  import NeedDialog from '$lib/ui/NeedDialog.svelte';
+  import Notices from '$lib/ui/Notices.svelte';
+  import Rail from './Rail.svelte';
+  import Figures from './screens/figures/Figures.svelte';
+  import Live from './screens/live/Live.svelte';
+  import Plan from './screens/plan/Plan.svelte';
+  import Sessions from './screens/sessions/Sessions.svelte';
+  import Start from './screens/start/Start.svelte';
+  import Targets from './screens/targets/Targets.svelte';
+
+  const screens = {
+    start: Start,
+    targets: Targets,
+    plan: Plan,
+    live: Live,
+    sessions: Sessions,
+    figures: Figures,
+  };
+  const Screen = $derived(screens[preferences.screen] ?? Start);
+
+  keepPreferences();
+  $effect(() => sessions.watch());
+  $effect(() => setTitleBarTheme(preferences.theme));
+  $effect.pre(() => {
+    document.documentElement.dataset.theme = isDark() ? 'dark' : 'light';
+  });
+</script>
+
+<div class="flex h-full">
+  <Rail />
+  <main class="flex min-w-0 flex-1 flex-col"><Screen /></main>
+</div>
+<NeedDialog />
+<Notices />

@@ -1,0 +1,22 @@
+// Each of these opens a native dialog, and resolves to null when it is cancelled.
+
+import { invoke } from '@tauri-apps/api/core';
+import type { ExportFormat, ExportKind, Profile } from './types';
+
+type Path = string | null;
+
+export const openProfile = () => invoke<Profile | null>('open_profile');
+
+export const saveProfile = (profile: Profile) => invoke<Path>('save_profile', { profile });
+
+export const savePng = (name: string, image: ArrayBuffer) =>
+  invoke<Path>('save_png', image, { headers: { name: encodeURIComponent(name) } });
+
+export const exportSession = (
+  session: string,
+  name: string,
+  kind: ExportKind,
+  format: ExportFormat,
+) => invoke<Path>('export_session', { session, name, kind, format });
+
+export const pickFile = (title: string) => invoke<Path>('pick_file', { title });

@@ -1,0 +1,187 @@
+// A measure against clients, one line for each contender: in a figure, and small in Live.
+
+import type { ChartConfiguration, Scale } from 'chart.js';
+import type { FigureData } from '$lib/backend/types';
+import { amount, compact, count } from '$lib/text/quantities';
+import { drawEstimate, failureLabel, reach } from './estimates';
+import { lineStyle, seriesColour, type Palette } from './palette';
+import { font, type Chart } from './setup';
+
+type Datum = { x: number; y: number | null };
+type Scales = { x: Scale; y: Scale };
+
+/** Beyond this, numbers beside the points would hide the lines. */
+const MOST_LABELLED_LINES = 4;
+
+export const axisNumber = (value: number | string): string =>
+  Number(value).toLocaleString('en-US', { maximumSignificantDigits: 6 });
+
+function xRange({ x_values, x_logarithmic }: FigureData, margin: number) {
+  const [first = 1, last = first] = [x_values[0], x_values.at(-1)];
+  if (x_logarithmic) {
+    const factor = (last / first) ** margin;
+    return { min: first / factor, max: last * factor };
+  }
+  const space = (last - first) * margin || 1;
+  return { min: first - space, max: last + space };
+}
+
+/** Drops the labels of client counts that stand too close to tell apart. */
+function xTicks(figure: FigureData, scale: Scale, room: number) {
+  const place = (value: number) => (figure.x_logarithmic ? Math.log(value) : value);
+  const pixels = scale.maxWidth / (place(scale.max) - place(scale.min));
+  let last = -Infinity;
+  return figure.x_values.flatMap((value) => {
+    if ((place(value) - last) * pixels < room) return [];
+    last = place(value);
+    return [{ value }];
+  });
+}
+
+function drawEstimates({ ctx, scales }: Chart, figure: FigureData, palette: Palette) {
+  const { x, y } = scales as Scales;
+  figure.lines.forEach((line, index) => {
+    for (const point of line.points) {
+      drawEstimate(ctx, point, {
+        at: (value, aside) => [x.getPixelForValue(point.x) + aside, y.getPixelForValue(value)],
+        max: y.max,
+        colour: seriesColour(palette, index),
+        gap: index % 2 ? 10 : -10,
+      });
+    }
+  });
+}
+
+/** Failures hang from the top of the plot, where nobody can read them as a zero. */
+function drawFailures(
+  { ctx, scales }: Chart,
+  figure: FigureData,
+  palette: Palette,
+  small: boolean,
+) {
+  const { x, y } = scales as Scales;
+  ctx.font = font(11, 600);
+  for (const clients of figure.x_values) {
+    let top = y.top + 10;
+    figure.lines.forEach((line, index) => {
+      const point = line.points.find((point) => point.x === clients && point.failed);
+      if (!point) return;
+      const text = small ? '×' : failureLabel(point);
+      label(ctx, text, x.getPixelForValue(clients), top, seriesColour(palette, index), palette);
+      top += 14;
+    });
+  }
+}
+
+/** Puts each value above or below its point, or leaves it out where neither is free. */
+function drawValues({ ctx, scales }: Chart, figure: FigureData, palette: Palette) {
+  const { x, y } = scales as Scales;
+  ctx.font = font(12, 600);
+  for (const { value: clients } of x.ticks) {
+    const column = figure.lines
+      .flatMap(({ points }, index) => {
+        const point = points.find((point) => point.x === clients);
+        if (point?.y == null) return [];
+        const spread = [point.y, ...point.runs, ...(point.interval ?? [])];
+        const top = y.getPixelForValue(Math.min(Math.max(...spread), y.max));
+        return [{ index, value: point.y, top, bottom: y.getPixelForValue(Math.min(...spread)) }];
+      })
+      .sort((a, b) => b.value - a.value);
+    const taken = column.map(({ top, bottom }) => ({ top: top - 5, bottom: bottom + 5 }));
+    for (const { index, value, top, bottom } of column) {
+      const middle = [top - 14, bottom + 15].find(
+        (at) => at + 7 < y.bottom && taken.every((it) => at + 7 < it.top || at - 7 > it.bottom),
+      );
+      if (middle === undefined) continue;
+      taken.push({ top: middle - 7, bottom: middle + 7 });
+      const colour = seriesColour(palette, index);
+      label(ctx, amount(value), x.getPixelForValue(clients), middle, colour, palette);
+    }
+  }
+}
+
+function label(
+  ctx: CanvasRenderingContext2D,
+  text: string,
+  x: number,
+  y: number,
+  colour: string,
+  palette: Palette,
+) {
+  ctx.save();
+  Object.assign(ctx, { textAlign: 'center', textBaseline: 'middle', lineJoin: 'round' });
+  Object.assign(ctx, { strokeStyle: palette.paper, lineWidth: 4, fillStyle: colour });
+  ctx.strokeText(text, x, y);
+  ctx.fillText(text, x, y);
+  ctx.restore();
+}
+
+export function curves(
+  figure: FigureData,
+  palette: Palette,
+  small: boolean,
+): ChartConfiguration<'line', Datum[]> {
+  const ticks = { color: palette.soft, font: { size: small ? 10 : 12.5 }, padding: small ? 5 : 8 };
+  const datasets = figure.lines.map((line, index) => {
+    const style = lineStyle(palette, index);
+    return {
+      data: line.points.map(({ x, y }) => ({ x, y })),
+      borderColor: style.colour,
+      borderWidth: small ? 1.5 : 2.25,
+      borderDash: style.dash,
+      pointStyle: style.pointStyle,
+      pointRotation: style.rotation,
+      pointRadius: (small ? 2.25 : 4.25) * style.scale,
+      pointBackgroundColor: style.fill,
+      pointBorderWidth: 1.5,
+      clip: false as const,
+    };
+  });
+  return {
+    type: 'line',
+    data: { datasets },
+    options: {
+      scales: {
+        x: {
+          type: figure.x_logarithmic ? 'logarithmic' : 'linear',
+          ...xRange(figure, 0.05),
+          title: {
+            display: !small,
+            text: figure.x_label,
+            color: palette.soft,
+            font: { size: 13, weight: 500 },
+          },
+          grid: { drawOnChartArea: false, tickColor: palette.axis, tickLength: small ? 0 : 5 },
+          border: { color: palette.axis },
+          ticks: { ...ticks, autoSkip: false, maxRotation: 0, callback: (at) => count(Number(at)) },
+          afterBuildTicks(scale) {
+            scale.ticks = xTicks(figure, scale, small ? 30 : 48);
+          },
+        },
+        y: {
+          min: 0,
+          suggestedMax: reach(figure) * 1.06,
+          grid: { color: palette.grid, drawTicks: false },
+          border: { display: false },
+          ticks: {
+            ...ticks,
+            maxTicksLimit: small ? 5 : 8,
+            callback: small ? (value) => compact(Number(value)) : axisNumber,
+          },
+        },
+      },
+    },
+    plugins: [
+      {
+        id: 'estimates',
+        beforeDatasetsDraw: (chart) => void (small || drawEstimates(chart, figure, palette)),
+        afterDatasetsDraw(chart) {
+          drawFailures(chart, figure, palette, small);
+          if (!small && figure.lines.length <= MOST_LABELLED_LINES) {
+            drawValues(chart, figure, palette);
+          }
+        },
+      },
+    ],
+  };
+}

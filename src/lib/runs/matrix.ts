@@ -1,0 +1,34 @@
+import type { Cell } from '$lib/backend/types';
+
+/** The cells of one workload: a row for each contender, a column for each client count. */
+export interface MatrixBlock<C> {
+  title: string;
+  clients: number[];
+  rows: { contender: string; columns: C[][] }[];
+}
+
+export const workloadTitle = (cell: Cell): string =>
+  cell.variant ? `${cell.workload} (${cell.variant})` : cell.workload;
+
+/** Groups in order of first appearance. */
+export function groupBy<Item>(items: Item[], key: (item: Item) => string): [string, Item[]][] {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) {
+    const name = key(item);
+    const group = groups.get(name);
+    if (group) group.push(item);
+    else groups.set(name, [item]);
+  }
+  return [...groups];
+}
+
+export function matrix<C extends Cell>(cells: C[]): MatrixBlock<C>[] {
+  return groupBy(cells, workloadTitle).map(([title, block]) => {
+    const clients = [...new Set(block.map((cell) => cell.clients))].sort((a, b) => a - b);
+    const rows = groupBy(block, (cell) => cell.contender).map(([contender, row]) => ({
+      contender,
+      columns: clients.map((count) => row.filter((cell) => cell.clients === count)),
+    }));
+    return { title, clients, rows };
+  });
+}

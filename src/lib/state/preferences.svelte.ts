@@ -1,0 +1,83 @@
+import { asProblem } from '$lib/backend/call';
+import { readPreferences, writePreference, type Theme } from '$lib/backend/preferences';
+import type { Hardware, Measure, Problem, Profile, TargetFacts } from '$lib/backend/types';
+import { notices } from './notices.svelte';
+
+export type Screen = 'start' | 'targets' | 'plan' | 'live' | 'sessions' | 'figures';
+
+export interface FigureChoices {
+  /** Run ids by session. */
+  picks: Record<string, string[]>;
+  measure: Measure;
+  /** Empty takes the proposed one. */
+  title: string;
+  subtitle: string;
+  background: 'light' | 'dark';
+}
+
+export interface TestResult<Found> {
+  /** What was tested. The result no longer counts once the entry points elsewhere. */
+  address: string;
+  at: string;
+  found?: Found;
+  problem?: Problem;
+}
+
+interface Preferences {
+  theme: Theme;
+  screen: Screen;
+  draft: Profile;
+  figure: FigureChoices;
+  targetTests: Record<string, TestResult<TargetFacts>>;
+  machineTests: Record<string, TestResult<Hardware>>;
+}
+
+export const blankProfile = (): Profile => ({
+  version: 1,
+  name: 'Untitled comparison',
+  contenders: [],
+  workloads: [],
+  clients: [1, 4, 16, 64],
+  warmup: '10s',
+  duration: '60s',
+  repeats: 3,
+});
+
+/** Everything that the window remembers between starts. */
+export const preferences: Preferences = $state({
+  theme: 'system',
+  screen: 'start',
+  draft: blankProfile(),
+  figure: { picks: {}, measure: 'tps', title: '', subtitle: '', background: 'light' },
+  targetTests: {},
+  machineTests: {},
+});
+
+const keys = Object.keys(preferences) as (keyof Preferences)[];
+
+export async function loadPreferences(): Promise<void> {
+  const stored = await readPreferences();
+  for (const key of keys) {
+    const value = stored[key];
+    if (value && typeof value === typeof preferences[key]) {
+      Object.assign(preferences, { [key]: value });
+    }
+  }
+}
+
+/** Writes each change at once, so that a crash loses nothing. Call it from a component. */
+export function keepPreferences(): void {
+  let writing: Promise<unknown> = Promise.resolve();
+  for (const key of keys) {
+    let loaded = false;
+    $effect(() => {
+      const value = $state.snapshot(preferences[key]);
+      if (loaded) {
+        writing = writing
+          .then(() => writePreference(key, value))
+          .catch((error) => notices.report(asProblem(error)));
+      }
+      loaded = true;
+    });
+  }
+}

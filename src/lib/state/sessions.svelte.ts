@@ -1,0 +1,69 @@
+import { call } from '$lib/backend/call';
+import type { Profile, SessionListing } from '$lib/backend/types';
+import { navigation, openFigure, openLive } from './navigation.svelte';
+import { needs } from './needs.svelte';
+import { notices } from './notices.svelte';
+import { preferences } from './preferences.svelte';
+import { Task } from './task.svelte';
+
+const POLL_MS = 1500;
+
+/** The session list. It is polled, because the CLI starts and ends sessions too. */
+class Sessions {
+  readonly listing = new Task<SessionListing[]>();
+  readonly all = $derived(this.listing.value ?? []);
+  readonly running = $derived(this.all.find((session) => session.status === 'running'));
+  #followed?: string;
+  #quickStart?: string;
+
+  /** Returns the function that stops watching. */
+  watch(): () => void {
+    const timer = setInterval(() => this.listing.busy || this.refresh(), POLL_MS);
+    return () => clearInterval(timer);
+  }
+
+  async refresh(): Promise<void> {
+    await this.listing.run(async () => {
+      const fresh = await call('sessions', {});
+      // An unchanged list keeps its identity, so that nothing is redrawn during a benchmark.
+      return JSON.stringify(fresh) === JSON.stringify(this.all) ? this.all : fresh;
+    });
+    this.#followNewSession();
+    await this.#endQuickStart();
+  }
+
+  async start(profile: Profile): Promise<string> {
+    const session = await needs.meet(() => call('start', { profile }));
+    openLive(session);
+    await this.refresh();
+    return session;
+  }
+
+  async quickStart(): Promise<void> {
+    this.#quickStart = await this.start(await call('quick_start', {}));
+  }
+
+  #followNewSession(): void {
+    const session = this.running?.session;
+    if (!session || session === this.#followed) return;
+    this.#followed = session;
+    if (preferences.screen === 'live' && navigation.liveRun) return;
+    navigation.liveSession = session;
+    navigation.liveRun = undefined;
+  }
+
+  async #endQuickStart(): Promise<void> {
+    const listing = this.all.find(({ session }) => session === this.#quickStart);
+    if (!listing || listing.status === 'running') return;
+    const { session, status } = listing;
+    this.#quickStart = undefined;
+    if (status !== 'ok') return;
+    if (preferences.screen === 'live' && navigation.liveSession === session) {
+      await notices.attempt(async () => openFigure(await call('session', { session })));
+    } else {
+      notices.tell('The quick start has finished. Its results are in Sessions.');
+    }
+  }
+}
+
+export const sessions = new Sessions();

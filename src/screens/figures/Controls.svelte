@@ -1,0 +1,43 @@
+<script lang="ts">
+  import type { FigureData, Measure } from '$lib/backend/types';
+  import { preferences } from '$lib/state/preferences.svelte';
+  import Field from '$lib/ui/Field.svelte';
+  import Select from '$lib/ui/Select.svelte';
+  import TextField from '$lib/ui/TextField.svelte';
+
+  let { proposal }: { proposal: FigureData | undefined } = $props();
+
+  const measures: Record<Measure, string> = {
+    tps: 'Transactions/s',
+    qps: 'Queries/s',
+    latency_mean: 'Mean latency',
+    latency_p50: 'Latency p50',
+    latency_p95: 'Latency p95',
+    latency_p99: 'Latency p99',
+  };
+  const backgrounds = [
+    ['light', 'White'],
+    ['dark', 'Dark'],
+  ] as const;
+  const choices = preferences.figure;
+</script>
+
+<div class="grid grid-cols-[3fr_2fr] gap-2.5 p-3">
+  <Field label="Measure">
+    {#snippet children(control)}
+      <Select
+        choices={Object.entries(measures) as [Measure, string][]}
+        bind:value={choices.measure}
+        {...control}
+      />
+    {/snippet}
+  </Field>
+  <Field label="Background">
+    {#snippet children(control)}
+      <Select choices={backgrounds} bind:value={choices.background} {...control} />
+    {/snippet}
+  </Field>
+  {#each [['title', 'Title'], ['subtitle', 'Subtitle']] as const as [key, label] (key)}
+    <TextField class="col-span-2" {label} placeholder={proposal?.[key]} bind:value={choices[key]} />
+  {/each}
+</div>

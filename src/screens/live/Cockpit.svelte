@@ -1,0 +1,63 @@
+<script lang="ts">
+  import { onMount } from 'svelte';
+  import { followSession } from '$lib/backend/streams';
+  import type { Activity, Problem, RunReport, SessionReport } from '$lib/backend/types';
+  import { navigation } from '$lib/state/navigation.svelte';
+  import Note from '$lib/ui/Note.svelte';
+  import ProblemNote from '$lib/ui/ProblemNote.svelte';
+  import Curve from './Curve.svelte';
+  import LiveHeader from './LiveHeader.svelte';
+  import Matrix from './Matrix.svelte';
+  import RunPanels from './RunPanels.svelte';
+
+  /** Always the same session: another one gets a new cockpit. */
+  let { session }: { session: string } = $props();
+
+  let report = $state.raw<SessionReport>();
+  let lastActivity = $state.raw<Activity>();
+  let problem = $state.raw<Problem>();
+
+  const runs = $derived(report?.runs ?? []);
+  const running = $derived(report?.status === 'running');
+  const current = $derived(runs.find(({ status }) => running && status === 'running'));
+  const activity = $derived(current && lastActivity?.run === current.id ? lastActivity : undefined);
+  const run = $derived(
+    runs.find(({ id }) => id === navigation.liveRun) ??
+      current ??
+      runs.findLast(({ started_at, status }) => started_at || status === 'failed') ??
+      runs[0],
+  );
+
+  onMount(() =>
+    followSession(session, (event) => {
+      if (event.type === 'report') report = event.report;
+      else if (event.type === 'activity') lastActivity = event.activity;
+      else problem = event.problem;
+    }),
+  );
+
+  function onpick(picked: RunReport) {
+    navigation.liveRun = picked === current ? undefined : picked.id;
+  }
+</script>
+
+{#if report && run}
+  <LiveHeader {report} {run} {current} {activity} />
+  <div class="flex min-h-0 flex-1">
+    <aside class="flex w-66 shrink-0 flex-col gap-2 py-2.5 pr-2 pl-2.5">
+      <Matrix {runs} shown={run.id} {onpick} />
+      <Curve runs={runs.filter(({ workload }) => workload === run.workload)} />
+    </aside>
+    <div class="flex min-w-0 flex-1 flex-col gap-2 overflow-y-auto py-2.5 pr-2.5 *:shrink-0">
+      <ProblemNote {problem} />
+      {#if report.reason && report.reason !== run.reason}
+        <Note tone="info" message="The session ended early: {report.reason}" />
+      {/if}
+      {#each [run] as shown (shown.id)}
+        <RunPanels {report} run={shown} activity={shown === current ? activity : undefined} />
+      {/each}
+    </div>
+  </div>
+{:else}
+  <div class="p-5"><ProblemNote {problem} /></div>
+{/if}

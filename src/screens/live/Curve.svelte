@@ -1,0 +1,70 @@
+<script lang="ts">
+  import { call } from '$lib/backend/call';
+  import type { FigureData, RunReport } from '$lib/backend/types';
+  import { curves } from '$lib/charts/curves';
+  import FigureTable from '$lib/charts/FigureTable.svelte';
+  import { paletteFor, seriesColour } from '$lib/charts/palette';
+  import { Chart } from '$lib/charts/setup';
+  import { hasEnded } from '$lib/runs/status';
+  import { Task } from '$lib/state/task.svelte';
+  import { isDark } from '$lib/state/theme';
+  import Dialog from '$lib/ui/Dialog.svelte';
+  import Tile from './Tile.svelte';
+
+  /** The runs of one workload. */
+  let { runs }: { runs: RunReport[] } = $props();
+
+  const figure = new Task<FigureData>();
+  const palette = $derived(paletteFor(isDark()));
+  // As text, so that the figure is asked for again only when the set changes.
+  const ended = $derived(
+    runs.some((run) => run.status === 'ok') &&
+      JSON.stringify(runs.filter(hasEnded).map(({ id }) => id)),
+  );
+  let asTable = $state(false);
+
+  $effect(() => {
+    if (!ended) return figure.reset();
+    const ids = JSON.parse(ended) as string[];
+    figure.run(() => call('figure', { figure: { runs: ids, measure: 'tps' } }));
+  });
+
+  const draw = (data: FigureData) => (canvas: HTMLCanvasElement) => {
+    const chart = new Chart(canvas, curves(data, palette, true));
+    return () => chart.destroy();
+  };
+</script>
+
+<Tile
+  class="shrink-0"
+  title="Curve so far"
+  unit="TPS by clients"
+  ontable={figure.value && (() => (asTable = true))}
+>
+  {#if figure.value}
+    <div class="mx-auto mt-1" role="img" aria-label="TPS against clients">
+      <canvas width="228" height="150" {@attach draw(figure.value)}></canvas>
+    </div>
+    <ul class="max-h-24 overflow-auto px-3 pb-2.5 text-xs text-soft">
+      {#each figure.value.lines as { label }, index (index)}
+        <li class="flex items-center gap-1.5" title={label}>
+          <span
+            class="size-1.75 shrink-0 rounded-xs"
+            style:background={seriesColour(palette, index)}
+          ></span>
+          <span class="truncate">{label}</span>
+        </li>
+      {/each}
+    </ul>
+  {:else}
+    <p class="px-6 pt-10 pb-14 text-center text-sm text-faint">
+      {figure.problem?.message ?? 'Each finished run adds a point.'}
+    </p>
+  {/if}
+</Tile>
+
+{#if asTable && figure.value}
+  <Dialog title="Curve so far" wide onclose={() => (asTable = false)}>
+    <FigureTable figure={figure.value} />
+  </Dialog>
+{/if}

@@ -1,0 +1,103 @@
+<script lang="ts">
+  import { Activity as Pulse, Archive, ChartLine, SkipForward, Square } from '@lucide/svelte';
+  import { call } from '$lib/backend/call';
+  import type { Activity, Control, RunReport, SessionReport } from '$lib/backend/types';
+  import { workloadTitle } from '$lib/runs/matrix';
+  import { openFigure, openLive, openSession } from '$lib/state/navigation.svelte';
+  import { notices } from '$lib/state/notices.svelte';
+  import { counted, duration } from '$lib/text/quantities';
+  import Button from '$lib/ui/Button.svelte';
+  import Confirm from '$lib/ui/Confirm.svelte';
+  import Status from '$lib/ui/Status.svelte';
+  import { describePhase } from './phase';
+
+  interface Props {
+    report: SessionReport;
+    /** The run on the screen, and the one under way. */
+    run: RunReport;
+    current: RunReport | undefined;
+    activity: Activity | undefined;
+  }
+
+  let { report, run, current, activity }: Props = $props();
+
+  let confirming = $state(false);
+  let skipped = $state<string>();
+  const running = $derived(report.status === 'running');
+  const phase = $derived(activity && describePhase(activity));
+  const drawable = $derived(
+    report.runs.some(({ status, workload }) => status === 'ok' && workload === run.workload),
+  );
+  const send = (control: Control) => call('control', { session: report.session, control });
+
+  function skip() {
+    notices.attempt(async () => {
+      const { id } = run;
+      await send({ action: 'skip', run: id });
+      skipped = id;
+    });
+  }
+</script>
+
+<header class="relative flex h-13 shrink-0 items-center gap-2 border-b border-line bg-card px-4">
+  <div class="min-w-0 flex-1">
+    <h1 class="truncate text-[15px] leading-5 font-semibold">
+      {run.contender}
+      <span class="font-normal text-soft">
+        · {workloadTitle(run)} · {counted(run.clients, 'client')}
+      </span>
+    </h1>
+    <p class="truncate text-sm text-faint">
+      Run {report.runs.indexOf(run) + 1} of {report.runs.length} · repeat {run.repeat} · {report.name}
+    </p>
+  </div>
+  {#if running}
+    {#if activity && phase}
+      <div class="mr-2 text-right whitespace-nowrap tabular-nums" aria-label="Progress">
+        <p><span class="font-medium text-accent">{phase.title}</span> {phase.detail}</p>
+        <p class="text-sm text-faint">
+          {duration(activity.session_seconds_left)} left in the session
+        </p>
+      </div>
+      <div
+        class="absolute -bottom-px left-0 h-0.5 bg-accent"
+        role="progressbar"
+        aria-label={phase.title}
+        aria-valuenow={Math.round(phase.percent)}
+        style:width="{phase.percent}%"
+      ></div>
+    {/if}
+    {#if current && current !== run}
+      <Button icon={Pulse} onclick={() => openLive(report.session)}>Back to the live run</Button>
+    {:else}
+      <Button icon={SkipForward} disabled={!current} busy={skipped === run.id} onclick={skip}>
+        Skip
+      </Button>
+    {/if}
+    <Button look="danger" icon={Square} onclick={() => (confirming = true)}>Stop</Button>
+  {:else}
+    <span class="mr-2 flex items-center gap-1.5 text-sm text-faint">
+      Session <Status status={report.status} />
+    </span>
+    <Button icon={Archive} onclick={() => openSession(report.session)}>Results</Button>
+    <Button
+      look="primary"
+      icon={ChartLine}
+      disabled={!drawable}
+      onclick={() => openFigure(report, run.workload)}
+    >
+      Make a figure
+    </Button>
+  {/if}
+</header>
+
+{#if confirming && running}
+  <Confirm
+    title="Stop this session?"
+    verb="Stop session"
+    action={() => send({ action: 'stop' })}
+    onclose={() => (confirming = false)}
+  >
+    Finished runs are kept. The current run ends as interrupted, and the rest do not start.
+  </Confirm>
+{/if}

@@ -1,0 +1,73 @@
+<script lang="ts">
+  import type { RunReport, RunStatus } from '$lib/backend/types';
+  import { matrix } from '$lib/runs/matrix';
+  import { statusLabels } from '$lib/runs/status';
+  import { compact, counted } from '$lib/text/quantities';
+
+  interface Props {
+    runs: RunReport[];
+    shown: string;
+    onpick: (run: RunReport) => void;
+  }
+
+  let { runs, shown, onpick }: Props = $props();
+
+  const MOST_COLUMNS_WITH_NUMBERS = 5;
+  const looks: Record<RunStatus, [classes: string, sign: string]> = {
+    pending: ['bg-well', ''],
+    running: ['bg-action text-white', '•••'],
+    ok: ['bg-accent/14', '✓'],
+    failed: ['bg-bad/15 text-bad', '×'],
+    interrupted: ['bg-warn/15 text-warn', '!'],
+    skipped: ['bg-well text-faint', '–'],
+  };
+
+  const describe = (run: RunReport) =>
+    `${run.contender}, ${counted(run.clients, 'client')}, repeat ${run.repeat}: ${statusLabels[run.status]}`;
+</script>
+
+<section class="card flex min-h-0 flex-col" aria-label="Matrix">
+  <h2 class="flex items-baseline gap-1.5 px-3 pt-2 text-sm font-semibold">
+    Matrix <span class="text-xs font-normal text-faint">TPS by clients, one cell a run</span>
+  </h2>
+  <div class="flex flex-col gap-3 overflow-auto p-3 pt-2">
+    {#each matrix(runs) as block (block.title)}
+      {const numbered = $derived(block.clients.length <= MOST_COLUMNS_WITH_NUMBERS)}
+      <div class="text-xs">
+        <h3 class="truncate font-medium" title={block.title}>{block.title}</h3>
+        <div class="flex gap-0.75 border-b border-line pb-0.5 text-faint">
+          {#each block.clients as clients (clients)}
+            <span class={['min-w-4 flex-1 text-center', !numbered && 'text-[9px]']}>{clients}</span>
+          {/each}
+        </div>
+        {#each block.rows as row (row.contender)}
+          <p class="mt-1.5 mb-0.5 truncate text-soft" title={row.contender}>{row.contender}</p>
+          <div class="flex gap-0.75">
+            {#each row.columns as repeats, column (column)}
+              <div class="flex min-w-4 flex-1 flex-col gap-0.75">
+                {#each repeats as run (run.id)}
+                  {const [classes, sign] = $derived(looks[run.status])}
+                  <button
+                    class={[
+                      'h-5 overflow-hidden rounded-sm tabular-nums hover:ring-1 hover:ring-edge aria-[current]:ring-2 aria-[current]:ring-accent',
+                      classes,
+                      run.status === 'ok' && run.warnings.length && 'border-r-2 border-warn',
+                    ]}
+                    aria-label={describe(run)}
+                    title={[describe(run), ...run.warnings.map(({ message }) => message)].join(
+                      '\n',
+                    )}
+                    aria-current={run.id === shown || undefined}
+                    onclick={() => onpick(run)}
+                  >
+                    {run.status === 'ok' && numbered ? compact(run.tps) : sign}
+                  </button>
+                {/each}
+              </div>
+            {/each}
+          </div>
+        {/each}
+      </div>
+    {/each}
+  </div>
+</section>

@@ -1,0 +1,34 @@
+<script lang="ts">
+  import type { Mark, RunReport, Warning } from '$lib/backend/types';
+  import { statusLabels } from '$lib/runs/status';
+  import { clock, count } from '$lib/text/quantities';
+  import Fold from '$lib/ui/Fold.svelte';
+  import Note from '$lib/ui/Note.svelte';
+
+  let { run, warnings, marks }: { run: RunReport; warnings: Warning[]; marks: Mark[] } = $props();
+</script>
+
+{#if run.reason}
+  <Note
+    tone={run.status === 'failed' ? 'bad' : 'info'}
+    message="{statusLabels[run.status]}: {run.reason}"
+  />
+{/if}
+{#each warnings as { message, advice }, index (index)}
+  <Note tone="warn" {message} {advice} />
+{/each}
+{#if marks.length}
+  <Fold title="Marked on the panels ({count(marks.length)})" reveal={marks.length <= 2}>
+    <ul class="-mt-1.5 pl-4 text-sm">
+      {#each marks as mark (mark.id)}
+        <li>
+          <span class="text-warn tabular-nums">
+            {clock(mark.from_seconds)} to {clock(mark.to_seconds)}
+          </span>
+          <span class="mx-1 font-medium">{mark.label}</span>
+          <span class="text-soft">{mark.detail}</span>
+        </li>
+      {/each}
+    </ul>
+  </Fold>
+{/if}

@@ -1,0 +1,21 @@
+import type { Activity, Phase } from '$lib/backend/types';
+import { count } from '$lib/text/quantities';
+
+const PHASES: Record<Phase, { title: string; unit: string }> = {
+  preparing: { title: 'Preparing', unit: '' },
+  loading: { title: 'Loading the dataset', unit: 'rows' },
+  indexing: { title: 'Building indexes', unit: 'tables' },
+  verifying: { title: 'Verifying the dataset', unit: 'tables' },
+  connecting: { title: 'Connecting', unit: 'clients' },
+  warming_up: { title: 'Warming up', unit: 's' },
+  measuring: { title: 'Measuring', unit: 's' },
+};
+
+export function describePhase({ phase, done, total }: Activity) {
+  const { title, unit } = PHASES[phase];
+  return {
+    title,
+    detail: total && unit ? `${count(done)} of ${count(total)} ${unit}` : '',
+    percent: total ? Math.min(100, (100 * done) / total) : 0,
+  };
+}

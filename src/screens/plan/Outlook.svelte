@@ -1,0 +1,53 @@
+<script lang="ts">
+  import type { Cell, Plan } from '$lib/backend/types';
+  import { matrix } from '$lib/runs/matrix';
+  import { ABSENT, bytes, count, counted, duration } from '$lib/text/quantities';
+  import Stat from '$lib/ui/Stat.svelte';
+
+  let { plan }: { plan: Plan } = $props();
+
+  const describe = (repeats: Cell[]) =>
+    repeats[0] ? `${repeats.length} × ${duration(repeats[0].duration_seconds)}` : ABSENT;
+</script>
+
+<dl class="card flex flex-wrap divide-x divide-line" aria-label="Totals">
+  <Stat label="Runs" value={count(plan.cells.length)} />
+  <Stat label="Time, without loading" value={duration(plan.run_seconds)} />
+  {#each plan.targets as { target, disk_bytes, loads } (target)}
+    <Stat label="Disk on {target}" value="~{bytes(disk_bytes)}" unit={counted(loads, 'load')} />
+  {/each}
+</dl>
+
+<section class="card max-h-80 overflow-auto" aria-label="Matrix">
+  {#each matrix(plan.cells) as block (block.title)}
+    <table class="border-line not-first:border-t">
+      <thead>
+        <tr>
+          <th class="pt-2.5 text-sm font-semibold whitespace-normal text-ink">{block.title}</th>
+          {#each block.clients as clients (clients)}
+            <th class="w-px px-1 pt-2.5 text-center last:pr-2.5">{counted(clients, 'client')}</th>
+          {/each}
+        </tr>
+      </thead>
+      <tbody>
+        {#each block.rows as row (row.contender)}
+          <tr>
+            <th scope="row" class="min-w-32 wrap-anywhere">{row.contender}</th>
+            {#each row.columns as repeats, column (column)}
+              <td class="px-1 last:pr-2.5">
+                <p
+                  class={[
+                    'rounded px-2 py-0.5 text-center text-xs whitespace-nowrap tabular-nums',
+                    repeats.length ? 'bg-accent/10 text-accent' : 'text-faint',
+                  ]}
+                >
+                  {describe(repeats)}
+                </p>
+              </td>
+            {/each}
+          </tr>
+        {/each}
+      </tbody>
+    </table>
+  {/each}
+</section>

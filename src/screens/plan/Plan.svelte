@@ -1,0 +1,116 @@
+<script lang="ts">
+  import { FilePlus, FolderOpen, Play, Save, Table2, Undo2 } from '@lucide/svelte';
+  import { onMount } from 'svelte';
+  import { call } from '$lib/backend/call';
+  import { openProfile, saveProfile } from '$lib/backend/files';
+  import type { Check, Plan } from '$lib/backend/types';
+  import { catalog } from '$lib/state/catalog.svelte';
+  import { replaceDraft, replacedDraft, restoreDraft } from '$lib/state/draft.svelte';
+  import { notices } from '$lib/state/notices.svelte';
+  import { blankProfile, preferences } from '$lib/state/preferences.svelte';
+  import { sessions } from '$lib/state/sessions.svelte';
+  import { Task } from '$lib/state/task.svelte';
+  import Button from '$lib/ui/Button.svelte';
+  import Empty from '$lib/ui/Empty.svelte';
+  import Header from '$lib/ui/Header.svelte';
+  import Note from '$lib/ui/Note.svelte';
+  import ProblemNote from '$lib/ui/ProblemNote.svelte';
+  import Checks from './Checks.svelte';
+  import Editor from './Editor.svelte';
+  import { setPlanProblem } from './fault';
+  import Outlook from './Outlook.svelte';
+
+  /** Checks connect to servers, so they wait for a pause in the typing. */
+  const CHECK_DELAY_MS = 800;
+
+  const plan = new Task<Plan>();
+  const checks = new Task<Check[]>();
+  const starting = new Task();
+  const profile = $derived($state.snapshot(preferences.draft));
+  const complete = $derived(profile.contenders.length > 0 && profile.workloads.length > 0);
+  const running = $derived(!!sessions.running);
+  const check = () => checks.run(() => call('check', { profile }));
+
+  setPlanProblem(
+    () =>
+      plan.problem ??
+      checks.value?.find(({ outcome }) => outcome === 'failed')?.problem ??
+      undefined,
+  );
+  onMount(() => void catalog.refresh());
+
+  $effect(() => {
+    checks.reset();
+    starting.reset();
+    if (complete) plan.run(() => call('plan', { profile }));
+    else plan.reset();
+  });
+
+  $effect(() => {
+    if (plan.busy || plan.problem || !plan.value || running || starting.busy) return;
+    const timer = setTimeout(check, CHECK_DELAY_MS);
+    return () => clearTimeout(timer);
+  });
+
+  async function open() {
+    const opened = await openProfile();
+    if (opened) replaceDraft(opened);
+  }
+</script>
+
+<Header title="Plan" about="Contenders × workloads × clients × repeats">
+  {#if replacedDraft.profile}
+    <Button look="quiet" icon={Undo2} onclick={restoreDraft}>Back to the previous draft</Button>
+  {/if}
+  <Button look="quiet" icon={FilePlus} onclick={() => replaceDraft(blankProfile())}>New</Button>
+  <Button icon={FolderOpen} onclick={() => notices.attempt(open)}>Open profile</Button>
+  <Button icon={Save} onclick={() => notices.saving(() => saveProfile(profile))}>
+    Save profile
+  </Button>
+  <Button
+    look="primary"
+    icon={Play}
+    class="px-4"
+    busy={starting.busy}
+    disabled={!complete || !!plan.problem || running}
+    onclick={() => starting.run(() => sessions.start(profile))}
+  >
+    Run
+  </Button>
+</Header>
+
+<div class="grid min-h-0 flex-1 grid-cols-[minmax(0,13fr)_minmax(0,12fr)] divide-x divide-line">
+  <div class="flex flex-col gap-4 overflow-auto p-4">
+    {#key preferences.draft}<Editor />{/key}
+  </div>
+  <div class="flex flex-col gap-4 overflow-auto p-4 *:shrink-0">
+    {#if !complete}
+      <Empty
+        icon={Table2}
+        title="No runs yet"
+        advice="Add a contender and a workload, or open a profile. The matrix, its time and its checks appear here."
+      />
+    {:else}
+      {#if running}
+        <Note
+          tone="info"
+          message="A session is running."
+          advice="Another would disturb its numbers, so Run waits until it ends."
+        />
+      {/if}
+      <ProblemNote problem={plan.problem ?? starting.problem} />
+      {#if plan.value}
+        <div class={['flex flex-col gap-4', plan.problem && 'opacity-35']} inert={!!plan.problem}>
+          <Outlook plan={plan.value} />
+          {#if !plan.problem}
+            <Checks
+              {checks}
+              paused={running ? 'Paused during the session' : undefined}
+              oncheck={check}
+            />
+          {/if}
+        </div>
+      {/if}
+    {/if}
+  </div>
+</div>

@@ -1,0 +1,81 @@
+<script lang="ts">
+  import { Trash } from '@lucide/svelte';
+  import type { OptionInfo, WorkloadEntry } from '$lib/backend/types';
+  import { catalog } from '$lib/state/catalog.svelte';
+  import Button from '$lib/ui/Button.svelte';
+  import Field from '$lib/ui/Field.svelte';
+  import Fold from '$lib/ui/Fold.svelte';
+  import Select from '$lib/ui/Select.svelte';
+  import TextField from '$lib/ui/TextField.svelte';
+  import { assign, changeKind, isShown, TIMING_KEYS, timingOverrides } from './draft';
+  import { planFaults } from './fault';
+  import OptionField from './OptionField.svelte';
+  import TimingFields from './TimingFields.svelte';
+
+  interface Props {
+    entry: WorkloadEntry;
+    pointer: string;
+    onremove: () => void;
+  }
+
+  let { entry, pointer, onremove }: Props = $props();
+
+  const fault = planFaults();
+  const infoOf = (kind: string) => catalog.workloads.find((info) => info.kind === kind);
+  const info = $derived(infoOf(entry.kind));
+  const kinds = $derived([...new Set([...catalog.workloads.map(({ kind }) => kind), entry.kind])]);
+  const shown = $derived(info?.options.filter((option) => isShown(option, entry, info)) ?? []);
+  const advanced = $derived(shown.filter((option) => option.advanced));
+
+  function choose(kind: string) {
+    const chosen = infoOf(kind);
+    if (chosen) changeKind(entry, chosen);
+  }
+</script>
+
+{#snippet fields(options: OptionInfo[])}
+  <div class="grid grid-cols-[repeat(auto-fill,minmax(7.75rem,1fr))] gap-3">
+    {#each options as option (option.name)}<OptionField {option} {entry} {pointer} />{/each}
+  </div>
+{/snippet}
+
+<article class="card flex flex-col gap-2.5 p-3" aria-label="Workload {entry.name ?? entry.kind}">
+  <div class="flex items-start gap-3">
+    <Field class="flex-3" label="Workload" hint={info?.summary} fault={fault(`${pointer}/kind`)}>
+      {#snippet children(control)}
+        <Select
+          choices={kinds.map((kind) => [kind, kind] as const)}
+          bind:value={() => entry.kind, choose}
+          {...control}
+        />
+      {/snippet}
+    </Field>
+    <TextField
+      class="flex-2"
+      label="Name"
+      placeholder={entry.kind}
+      fault={fault(`${pointer}/name`)}
+      bind:value={() => entry.name, (name) => assign(entry, 'name', name || undefined)}
+    />
+    <div class="mt-5.25 -ml-1">
+      <Button look="quiet" icon={Trash} label="Remove the workload" onclick={onremove} />
+    </div>
+  </div>
+  {@render fields(shown.filter((option) => !option.advanced))}
+  {#if advanced.length}
+    <Fold
+      title="Advanced options"
+      set={advanced.filter(({ name }) => entry[name] !== undefined).length}
+      reveal={advanced.some(({ name }) => fault(`${pointer}/${name}`))}
+    >
+      {@render fields(advanced)}
+    </Fold>
+  {/if}
+  <Fold
+    title="Overrides"
+    set={timingOverrides(entry)}
+    reveal={TIMING_KEYS.some((key) => fault(`${pointer}/${key}`))}
+  >
+    <TimingFields owner={entry} {pointer} />
+  </Fold>
+</article>

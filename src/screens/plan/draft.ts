@@ -1,0 +1,54 @@
+// Edits to the draft that touch more than one key. The draft is the profile itself, so a key that
+// no form shows is still saved.
+
+import type { OptionInfo, Profile, Setting, WorkloadEntry, WorkloadInfo } from '$lib/backend/types';
+import { valuesOf } from './setting';
+
+export const TIMING_KEYS = ['clients', 'warmup', 'duration', 'repeats'] as const;
+export type Timing = Pick<Profile, (typeof TIMING_KEYS)[number]>;
+
+export const timingOverrides = (timing: Timing): number =>
+  TIMING_KEYS.filter((key) => timing[key] !== undefined).length;
+
+/** Sets a key, or removes it so that the default applies. */
+export function assign(owner: object, key: string, value: Setting | object | undefined): void {
+  if (value === undefined) Reflect.deleteProperty(owner, key);
+  else Reflect.set(owner, key, value);
+}
+
+export function freeName(wanted: string, taken: string[]): string {
+  let name = wanted;
+  for (let suffix = 2; taken.includes(name); suffix++) name = `${wanted} ${suffix}`;
+  return name;
+}
+
+export const workloadLabel = (entry: WorkloadEntry): string => entry.name ?? entry.kind;
+
+/** A new entry takes the last one's dataset options, so that both can share a dataset. */
+export function addWorkload(draft: Profile, known: WorkloadInfo[]): void {
+  const unused = known.filter(({ kind }) => !draft.workloads.some((entry) => entry.kind === kind));
+  const info = unused.find(({ kind }) => kind === 'oltp_read_write') ?? unused[0] ?? known[0];
+  if (!info) return;
+  const entry: WorkloadEntry = { kind: info.kind };
+  for (const { name, advanced } of info.options) {
+    if (!advanced) assign(entry, name, draft.workloads.at(-1)?.[name]);
+  }
+  const name = freeName(info.kind, draft.workloads.map(workloadLabel));
+  if (name !== info.kind) entry.name = name;
+  draft.workloads.push(entry);
+}
+
+/** Keeps the options that the new kind also has. */
+export function changeKind(entry: WorkloadEntry, info: WorkloadInfo): void {
+  const kept = ['kind', 'name', ...TIMING_KEYS, ...info.options.map(({ name }) => name)];
+  for (const key of Object.keys(entry)) if (!kept.includes(key)) delete entry[key];
+  entry.kind = info.kind;
+}
+
+/** An option without effect is hidden, unless it is set: then it must be possible to clear it. */
+export function isShown(option: OptionInfo, entry: WorkloadEntry, info: WorkloadInfo): boolean {
+  if (!option.only_when || entry[option.name] !== undefined) return true;
+  const [other, value] = option.only_when;
+  const setting = entry[other] ?? info.options.find(({ name }) => name === other)?.default;
+  return valuesOf(setting).includes(value);
+}

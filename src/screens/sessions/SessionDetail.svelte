@@ -1,0 +1,100 @@
+<script lang="ts">
+  import { ChartLine, Download, Pencil, SlidersHorizontal, Trash } from '@lucide/svelte';
+  import { call } from '$lib/backend/call';
+  import type { SessionListing, SessionReport } from '$lib/backend/types';
+  import { replaceDraft } from '$lib/state/draft.svelte';
+  import { go, navigation, openFigure } from '$lib/state/navigation.svelte';
+  import { sessions } from '$lib/state/sessions.svelte';
+  import { Task } from '$lib/state/task.svelte';
+  import { duration, moment } from '$lib/text/quantities';
+  import Button from '$lib/ui/Button.svelte';
+  import Confirm from '$lib/ui/Confirm.svelte';
+  import Note from '$lib/ui/Note.svelte';
+  import ProblemNote from '$lib/ui/ProblemNote.svelte';
+  import Status from '$lib/ui/Status.svelte';
+  import Tag from '$lib/ui/Tag.svelte';
+  import AnnotateDialog from './AnnotateDialog.svelte';
+  import Conditions from './Conditions.svelte';
+  import ExportDialog from './ExportDialog.svelte';
+  import Results from './Results.svelte';
+
+  let { listing }: { listing: SessionListing } = $props();
+
+  const loading = new Task<SessionReport>();
+  const report = $derived(loading.value);
+  const took = $derived(
+    listing.ended_at && (Date.parse(listing.ended_at) - Date.parse(listing.started_at)) / 1000,
+  );
+  let dialog = $state<'annotate' | 'export' | 'delete'>();
+  const onclose = () => (dialog = undefined);
+
+  $effect(() => void loading.run(() => call('session', { session: listing.session })));
+
+  function plan({ profile }: SessionReport) {
+    replaceDraft(profile);
+    go('plan');
+  }
+
+  async function remove() {
+    const { session } = listing;
+    await call('delete_session', { session });
+    if (navigation.liveSession === session) navigation.liveSession = undefined;
+    await sessions.refresh();
+  }
+</script>
+
+<header class="flex flex-col gap-1.5">
+  <h2 class="text-lg leading-6 font-semibold wrap-anywhere">{listing.name}</h2>
+  <p class="flex flex-wrap items-center gap-x-2 gap-y-1 text-sm text-faint">
+    <Status status={listing.status} />
+    <span>
+      {moment(listing.started_at)}{took ? ` · ${duration(took)}` : ''} · {listing.session}
+    </span>
+    {#each listing.tags as text, index (index)}<Tag {text} />{/each}
+  </p>
+  {#if listing.notes}
+    <p class="max-w-2xl wrap-anywhere whitespace-pre-wrap text-soft">{listing.notes}</p>
+  {/if}
+  <div class="mt-2 flex flex-wrap gap-2">
+    <Button
+      look="primary"
+      icon={ChartLine}
+      disabled={!report || !listing.runs_ok}
+      onclick={() => report && openFigure(report)}
+    >
+      Make a figure
+    </Button>
+    <Button icon={Download} onclick={() => (dialog = 'export')}>Export</Button>
+    <Button icon={SlidersHorizontal} disabled={!report} onclick={() => report && plan(report)}>
+      Load into Plan
+    </Button>
+    <Button icon={Pencil} onclick={() => (dialog = 'annotate')}>Name, tags and notes</Button>
+    <Button
+      look="quiet"
+      icon={Trash}
+      class="ml-auto"
+      disabled={listing.status === 'running'}
+      onclick={() => (dialog = 'delete')}
+    >
+      Delete
+    </Button>
+  </div>
+</header>
+
+<ProblemNote problem={loading.problem} />
+{#if listing.reason}<Note tone="info" message="The session ended early: {listing.reason}" />{/if}
+{#if report}
+  <Results {report} />
+  <Conditions {report} />
+{/if}
+
+{#if dialog === 'annotate'}
+  <AnnotateDialog {listing} {onclose} />
+{:else if dialog === 'export'}
+  <ExportDialog {listing} {onclose} />
+{:else if dialog === 'delete'}
+  <Confirm title="Delete “{listing.name}”?" verb="Delete session" action={remove} {onclose}>
+    Its runs and all their measurements are deleted for good. Exported files and the datasets on the
+    targets stay.
+  </Confirm>
+{/if}

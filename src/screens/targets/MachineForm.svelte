@@ -1,0 +1,110 @@
+<script lang="ts">
+  import { PlugZap } from '@lucide/svelte';
+  import { untrack } from 'svelte';
+  import { call } from '$lib/backend/call';
+  import type { Hardware, Machine } from '$lib/backend/types';
+  import { catalog } from '$lib/state/catalog.svelte';
+  import { needs } from '$lib/state/needs.svelte';
+  import { Task } from '$lib/state/task.svelte';
+  import Button from '$lib/ui/Button.svelte';
+  import Dialog from '$lib/ui/Dialog.svelte';
+  import FileField from '$lib/ui/FileField.svelte';
+  import Fold from '$lib/ui/Fold.svelte';
+  import HardwareFacts from '$lib/ui/HardwareFacts.svelte';
+  import ProblemNote from '$lib/ui/ProblemNote.svelte';
+  import TextField from '$lib/ui/TextField.svelte';
+
+  interface Props {
+    /** The machine to edit, or null for a new one. */
+    replaces: string | null;
+    onsaved: (name: string) => Promise<void>;
+    onclose: () => void;
+  }
+
+  let { replaces, onsaved, onclose }: Props = $props();
+
+  let typedName = $state(untrack(() => replaces ?? ''));
+  const form: Machine = $state(untrack(() => ({ ssh: '', ...catalog.machines[replaces ?? ''] })));
+  const aliases = $derived(catalog.inventory.value?.ssh_aliases ?? []);
+  const host = $derived(form.ssh.trim().replace(/^.*@/, '').replace(/:\d+$/, ''));
+  const name = $derived(typedName.trim() || host);
+  const machine: Machine = $derived({
+    ...form,
+    ssh: form.ssh.trim(),
+    key: form.key?.trim() || undefined,
+    known_hosts: form.known_hosts?.trim() || undefined,
+    ssh_config: form.ssh_config?.trim() || undefined,
+  });
+  const testing = new Task<Hardware>();
+  const saving = new Task();
+
+  $effect(() => {
+    void machine;
+    testing.reset();
+  });
+
+  function test() {
+    saving.reset();
+    testing.run(() => needs.meet(() => call('test_machine', { name, machine })));
+  }
+
+  function onsubmit() {
+    saving.run(() => call('save_machine', { name, replaces, machine }).then(() => onsaved(name)));
+  }
+</script>
+
+<Dialog title={replaces ? `Edit ${replaces}` : 'Add a machine'} wide {onclose} {onsubmit}>
+  <p class="text-soft">
+    Any Linux machine that you reach over SSH. DB Dyno reads /proc there and installs nothing.
+  </p>
+  <div class="grid grid-cols-[2fr_1fr] gap-3">
+    <TextField
+      label="SSH address"
+      placeholder="user@host:22, or an alias"
+      required
+      bind:value={form.ssh}
+    />
+    <TextField label="Name" placeholder={host} bind:value={typedName} />
+  </div>
+  {#if aliases.length}
+    <div class="flex max-h-20 shrink-0 flex-wrap items-center gap-1.5 overflow-auto p-0.5 text-sm">
+      <span class="text-faint">In your SSH configuration:</span>
+      {#each aliases as alias, index (index)}
+        <button
+          type="button"
+          class="rounded border border-line bg-well px-1.5 hover:border-edge"
+          onclick={() => (form.ssh = alias)}
+        >
+          {alias}
+        </button>
+      {/each}
+    </div>
+  {/if}
+  <FileField
+    label="Private key"
+    placeholder="Optional"
+    hint="Without one: your SSH agent, then your usual keys, then a password."
+    bind:value={form.key}
+  />
+  <Fold
+    title="Other SSH files"
+    set={[machine.known_hosts, machine.ssh_config].filter(Boolean).length}
+  >
+    <FileField label="Known hosts" placeholder="~/.ssh/known_hosts" bind:value={form.known_hosts} />
+    <FileField label="SSH configuration" placeholder="~/.ssh/config" bind:value={form.ssh_config} />
+  </Fold>
+  {#snippet outcome()}
+    {#if saving.problem ?? testing.problem}
+      <ProblemNote problem={saving.problem ?? testing.problem} />
+    {:else if testing.value}
+      <div class="rounded-md border border-good/25 bg-good/6 p-3" role="status">
+        <HardwareFacts hardware={testing.value} />
+      </div>
+    {/if}
+  {/snippet}
+  {#snippet actions()}
+    <Button icon={PlugZap} class="mr-auto" busy={testing.busy} onclick={test}>Test</Button>
+    <Button onclick={onclose}>Cancel</Button>
+    <Button type="submit" look="primary" busy={saving.busy}>Save machine</Button>
+  {/snippet}
+</Dialog>
