@@ -1,0 +1,131 @@
+// A private OpenSSH server. nss_wrapper gives it a password file of its own, so that it can check
+// a password without root and without an account on this machine.
+
+import { appendFileSync, copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { removeFolder, temporaryFolder } from './paths';
+import { LOOPBACK, freePort } from './ports';
+import { Daemon, handOver, output, unprivileged } from './processes';
+
+const USER = 'bench';
+const PASSWORD = 'Plant3d-ssh-4Kz2';
+
+export interface SshdOptions {
+  /** Keywords of sshd_config. They beat the defaults. */
+  settings?: Record<string, string | number>;
+}
+
+export interface Sshd {
+  host: string;
+  port: number;
+  user: string;
+  password: string;
+  /** `user@host:port`, as an inventory spells it. */
+  ssh: string;
+  /** A private key without a passphrase that the server accepts. */
+  key: string;
+  /** A known_hosts file that lists the server. */
+  knownHosts: string;
+  /** Of the host key: `SHA256:…`. */
+  fingerprint: string;
+  /** An inventory entry that logs in with `key` and trusts `knownHosts`. */
+  machine: { ssh: string; key: string; known_hosts: string };
+  /** The home folder of `user`. */
+  home: string;
+  /** Makes one more key that the server accepts. */
+  createKey(passphrase: string): Promise<string>;
+  log(): string;
+  /** Drops every connection too. */
+  kill(): Promise<void>;
+  start(): Promise<void>;
+  restart(): Promise<void>;
+  /** Ends it for good, and removes its files. */
+  stop(): Promise<void>;
+}
+
+async function generateKey(path: string, passphrase = ''): Promise<string> {
+  await output(['ssh-keygen', '-q', '-t', 'ed25519', '-C', '', '-N', passphrase, '-f', path]);
+  return readFileSync(`${path}.pub`, 'utf8');
+}
+
+async function writeAccount(folder: string, home: string): Promise<NodeJS.ProcessEnv> {
+  const { uid, gid } = unprivileged;
+  const hash = (await output(['openssl', 'passwd', '-6', PASSWORD])).trim();
+  writeFileSync(join(folder, 'passwd'), `${USER}:${hash}:${uid}:${gid}::${home}:/bin/sh\n`);
+  writeFileSync(join(folder, 'group'), `${USER}:x:${gid}:\n`);
+  return {
+    LD_PRELOAD: 'libnss_wrapper.so',
+    NSS_WRAPPER_PASSWD: join(folder, 'passwd'),
+    NSS_WRAPPER_GROUP: join(folder, 'group'),
+  };
+}
+
+export async function startSshd(options: SshdOptions = {}): Promise<Sshd> {
+  const folder = temporaryFolder('sshd');
+  const server = join(folder, 'server');
+  const home = join(server, 'home');
+  const hostKey = join(server, 'host_key');
+  const authorized = join(server, 'authorized_keys');
+  const key = join(folder, 'id_ed25519');
+  const knownHosts = join(folder, 'known_hosts');
+  const port = await freePort();
+
+  mkdirSync(home, { recursive: true });
+  writeFileSync(knownHosts, `[${LOOPBACK}]:${port} ${await generateKey(hostKey)}`);
+  await generateKey(key);
+  copyFileSync(`${key}.pub`, authorized);
+  const env = await writeAccount(server, home);
+  await handOver(server, unprivileged);
+
+  const settings = {
+    ListenAddress: `${LOOPBACK}:${port}`,
+    HostKey: hostKey,
+    AuthorizedKeysFile: authorized,
+    PidFile: 'none',
+    StrictModes: 'no',
+    UsePAM: 'no',
+    PasswordAuthentication: 'yes',
+    KbdInteractiveAuthentication: 'no',
+    ...options.settings,
+  };
+  const flags = Object.entries(settings).flatMap(([name, value]) => ['-o', `${name}=${value}`]);
+  // It insists on being started by its full path.
+  const sshd = (await output(['sh', '-c', 'command -v sshd'])).trim();
+  const command = [sshd, '-D', '-e', '-f', '/dev/null', ...flags];
+  const daemon = new Daemon(command, join(folder, 'sshd.log'), { ...unprivileged, env, cwd: home });
+
+  let starts = 0;
+  const start = async () => {
+    await daemon.start(() => {
+      if (daemon.log().split('Server listening').length <= starts + 1) throw new Error('Not yet.');
+    });
+    starts += 1;
+  };
+  await start();
+
+  let keys = 0;
+  const ssh = `${USER}@${LOOPBACK}:${port}`;
+  const listing = await output(['ssh-keygen', '-l', '-f', `${hostKey}.pub`]);
+  return {
+    host: LOOPBACK,
+    port,
+    user: USER,
+    password: PASSWORD,
+    ssh,
+    key,
+    knownHosts,
+    fingerprint: listing.split(' ')[1] ?? '',
+    machine: { ssh, key, known_hosts: knownHosts },
+    home,
+    async createKey(passphrase) {
+      const path = join(folder, `key${++keys}`);
+      appendFileSync(authorized, await generateKey(path, passphrase));
+      return path;
+    },
+    log: () => daemon.log(),
+    kill: () => daemon.kill(),
+    start,
+    restart: () => daemon.kill().then(start),
+    stop: () => daemon.kill().then(() => removeFolder(folder)),
+  };
+}

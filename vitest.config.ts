@@ -1,0 +1,47 @@
+import { defineConfig } from 'vitest/config';
+
+// Generous, since a busy machine is slow rather than wrong.
+const realServers = {
+  testTimeout: 180_000,
+  hookTimeout: 180_000,
+  expect: { poll: { timeout: 60_000 } },
+};
+
+export default defineConfig({
+  test: {
+    globalSetup: 'tests/support/scratch.ts',
+    // One group after another, so that the window has the machine to itself.
+    projects: [
+      {
+        extends: './vite.config.ts',
+        test: { name: 'unit', include: ['src/**/*.test.ts'], sequence: { groupOrder: 1 } },
+      },
+      {
+        test: {
+          name: 'repository',
+          include: ['tests/repository/**/*.test.ts'],
+          testTimeout: 60_000,
+          sequence: { groupOrder: 1 },
+        },
+      },
+      {
+        test: {
+          name: 'cli',
+          include: ['tests/cli/**/*.test.ts'],
+          ...realServers,
+          maxWorkers: 2,
+          sequence: { groupOrder: 2 },
+        },
+      },
+      {
+        test: {
+          name: 'window',
+          include: ['tests/window/**/*.test.ts'],
+          ...realServers,
+          fileParallelism: false,
+          sequence: { groupOrder: 3 },
+        },
+      },
+    ],
+  },
+});
