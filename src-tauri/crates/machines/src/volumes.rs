@@ -10,7 +10,8 @@ use crate::script::{Output, shell_quote};
 const HOLD_NO_DATA: [&str; 7] =
     ["tmpfs", "devtmpfs", "squashfs", "efivarfs", "ramfs", "iso9660", "fuse.snapfuse"];
 
-/// Asks `df` about `path`, or else about the nearest folder above it that answers.
+/// Asks `df` about `path`, or else about the nearest folder above it that answers. A link
+/// that cannot be followed to its end is followed by hand, since it may lead to another disk.
 pub(crate) fn script_for(path: &str) -> String {
     let path = match path {
         "~" => "\"$HOME\"".into(),
@@ -22,10 +23,14 @@ pub(crate) fn script_for(path: &str) -> String {
     };
     format!(
         r#"export LC_ALL=C
-path={path}
-until figures=$(df -Pk "$path/" 2>/dev/null || df -Pk "${{path:-/}}" 2>/dev/null); do
+path={path} links=0
+until figures=$(df -Pk "${{path:-/}}" 2>/dev/null); do
   [ -n "$path" ] || {{ df -Pk /; exit 1; }}
-  path=${{path%/*}}
+  if [ -L "$path" ] && [ $((links += 1)) -le 40 ] && target=$(readlink "$path"); then
+    case $target in /*) path=$target ;; *) path=${{path%/*}}/$target ;; esac
+  else
+    path=${{path%/*}}
+  fi
 done
 printf '%s\n' "$figures" | sed 's/^/df:/'
 printf '%s\n' "${{path:-/}}" | sed 's/^/reached:/'

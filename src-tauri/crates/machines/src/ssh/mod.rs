@@ -14,6 +14,8 @@ mod pattern;
 mod route;
 mod shell;
 mod socket;
+#[cfg(test)]
+mod tests;
 mod tunnel;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
