@@ -43,7 +43,10 @@
 
 <svelte:window {onkeydown} />
 
-<nav class="flex w-17 shrink-0 flex-col items-center gap-1 border-r border-line bg-card pb-3">
+<nav
+  aria-label="Screens"
+  class="flex w-17 shrink-0 flex-col items-center gap-1 border-r border-line bg-card pb-3"
+>
   <button class="my-3 rounded-lg" title="Quick start" onclick={() => go('start')}>
     <img src="/icon.svg" alt="Start" class="size-7" />
   </button>

@@ -1,0 +1,44 @@
+import { expect, test } from 'vitest';
+import { applyUpdate, emptyTimeline, sections } from './timeline';
+
+const panel = (topic, machine, lines = {}) => ({
+  id: `${machine}/${topic}`,
+  topic,
+  machine,
+  lines: Object.entries(lines).map(([label, points]) => ({ label, points })),
+});
+const apply = (...updates) =>
+  updates.reduce((sum, update) => applyUpdate(sum, { marks: [], ...update }), emptyTimeline());
+
+// prettier-ignore
+test('a late point takes its place in time, and a repeated one replaces the first', () => {
+  const { panels } = apply(
+    { panels: [panel('cpu', 'db', { user: [[1, 10], [3, null]] })] },
+    { panels: [panel('cpu', 'db', { user: [[2, 20], [3, 30]], steal: [[3, 1]] })] },
+    { panels: [panel('cpu', 'db', { steal: [[4, 2]] })] },
+  );
+  expect(panels).toEqual([
+    panel('cpu', 'db', { user: [[1, 10], [2, 20], [3, 30]], steal: [[3, 1], [4, 2]] }),
+  ]);
+});
+
+test('a mark that grows stays one mark', () => {
+  const outage = (to_seconds) => ({ panels: [], marks: [{ id: 'outage', to_seconds }] });
+  expect(apply(outage(2), outage(5)).marks).toEqual([{ id: 'outage', to_seconds: 5 }]);
+});
+
+test("every machine's first row comes before any detail, and the clients' machine last", () => {
+  const panels = [
+    panel('memory', 'db'),
+    panel('cpu', 'local'),
+    panel('network', 'db'),
+    panel('cpu', 'db'),
+    panel('throughput', null),
+  ];
+  expect(sections(panels).map((section) => section.panels.map(({ id }) => id))).toEqual([
+    ['null/throughput'],
+    ['db/cpu', 'db/network'],
+    ['local/cpu'],
+    ['db/memory'],
+  ]);
+});
