@@ -2,13 +2,13 @@
 
 import type { ChartConfiguration, Scale } from 'chart.js';
 import type { FigureData } from '$lib/backend/types';
-import { amount, compact, count } from '$lib/text/quantities';
-import { drawEstimate, failureLabel, reach } from './estimates';
+import { compact, count } from '$lib/text/quantities';
+import { drawFailures, drawValues, type Scales } from './callouts';
+import { drawEstimate, reach } from './estimates';
 import { lineStyle, seriesColour, type Palette } from './palette';
-import { font, type Chart } from './setup';
+import type { Chart } from './setup';
 
 type Datum = { x: number; y: number | null };
-type Scales = { x: Scale; y: Scale };
 
 /** Beyond this, numbers beside the points would hide the lines. */
 const MOST_LABELLED_LINES = 4;
@@ -52,70 +52,6 @@ function drawEstimates({ ctx, scales }: Chart, figure: FigureData, palette: Pale
   });
 }
 
-/** Failures hang from the top of the plot, where nobody can read them as a zero. */
-function drawFailures(
-  { ctx, scales }: Chart,
-  figure: FigureData,
-  palette: Palette,
-  small: boolean,
-) {
-  const { x, y } = scales as Scales;
-  ctx.font = font(11, 600);
-  for (const clients of figure.x_values) {
-    let top = y.top + 10;
-    figure.lines.forEach((line, index) => {
-      const point = line.points.find((point) => point.x === clients && point.failed);
-      if (!point) return;
-      const text = small ? '×' : failureLabel(point);
-      label(ctx, text, x.getPixelForValue(clients), top, seriesColour(palette, index), palette);
-      top += 14;
-    });
-  }
-}
-
-/** Puts each value above or below its point, or leaves it out where neither is free. */
-function drawValues({ ctx, scales }: Chart, figure: FigureData, palette: Palette) {
-  const { x, y } = scales as Scales;
-  ctx.font = font(12, 600);
-  for (const { value: clients } of x.ticks) {
-    const column = figure.lines
-      .flatMap(({ points }, index) => {
-        const point = points.find((point) => point.x === clients);
-        if (point?.y == null) return [];
-        const spread = [point.y, ...point.runs, ...(point.interval ?? [])];
-        const top = y.getPixelForValue(Math.min(Math.max(...spread), y.max));
-        return [{ index, value: point.y, top, bottom: y.getPixelForValue(Math.min(...spread)) }];
-      })
-      .sort((a, b) => b.value - a.value);
-    const taken = column.map(({ top, bottom }) => ({ top: top - 5, bottom: bottom + 5 }));
-    for (const { index, value, top, bottom } of column) {
-      const middle = [top - 14, bottom + 15].find(
-        (at) => at + 7 < y.bottom && taken.every((it) => at + 7 < it.top || at - 7 > it.bottom),
-      );
-      if (middle === undefined) continue;
-      taken.push({ top: middle - 7, bottom: middle + 7 });
-      const colour = seriesColour(palette, index);
-      label(ctx, amount(value), x.getPixelForValue(clients), middle, colour, palette);
-    }
-  }
-}
-
-function label(
-  ctx: CanvasRenderingContext2D,
-  text: string,
-  x: number,
-  y: number,
-  colour: string,
-  palette: Palette,
-) {
-  ctx.save();
-  Object.assign(ctx, { textAlign: 'center', textBaseline: 'middle', lineJoin: 'round' });
-  Object.assign(ctx, { strokeStyle: palette.paper, lineWidth: 4, fillStyle: colour });
-  ctx.strokeText(text, x, y);
-  ctx.fillText(text, x, y);
-  ctx.restore();
-}
-
 export function curves(
   figure: FigureData,
   palette: Palette,
@@ -150,6 +86,7 @@ export function curves(
             text: figure.x_label,
             color: palette.soft,
             font: { size: 13, weight: 500 },
+            padding: 0,
           },
           grid: { drawOnChartArea: false, tickColor: palette.axis, tickLength: small ? 0 : 5 },
           border: { color: palette.axis },
@@ -165,7 +102,7 @@ export function curves(
           border: { display: false },
           ticks: {
             ...ticks,
-            maxTicksLimit: small ? 5 : 8,
+            maxTicksLimit: small ? 5 : 10,
             callback: small ? (value) => compact(Number(value)) : axisNumber,
           },
         },
@@ -176,9 +113,9 @@ export function curves(
         id: 'estimates',
         beforeDatasetsDraw: (chart) => void (small || drawEstimates(chart, figure, palette)),
         afterDatasetsDraw(chart) {
-          drawFailures(chart, figure, palette, small);
+          const failures = drawFailures(chart, figure, palette, small);
           if (!small && figure.lines.length <= MOST_LABELLED_LINES) {
-            drawValues(chart, figure, palette);
+            drawValues(chart, figure, palette, failures);
           }
         },
       },

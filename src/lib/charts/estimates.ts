@@ -15,7 +15,7 @@ export function reach(figure: FigureData): number {
 }
 
 export const failureLabel = ({ failed, y }: FigurePoint): string =>
-  y === null && failed === 1 ? '× failed' : `× ${failed} failed`;
+  y === null && failed === 1 ? 'failed' : `${failed} failed`;
 
 interface Track {
   /** The pixel of a value, moved sideways by `aside`. */

@@ -13,7 +13,7 @@ import { Chart } from './setup';
 export const FIGURE_WIDTH = 900;
 export const EXPORT_SCALE = 3;
 const MARGIN = 36;
-const CURVES_HEIGHT = 390;
+const CURVES_HEIGHT = 400;
 
 function head(ctx: CanvasRenderingContext2D, figure: FigureData, palette: Palette): Lettering {
   const text = new Lettering(ctx, FIGURE_WIDTH - 2 * MARGIN);
@@ -26,7 +26,7 @@ function head(ctx: CanvasRenderingContext2D, figure: FigureData, palette: Palett
     text.legend(entries, { size: 13, weight: 500, colour: palette.ink });
     text.space(12);
     text.paragraph(figure.y_label, { size: 13, weight: 500, colour: palette.soft });
-    text.space(8);
+    text.space(14);
   } else {
     const clients = counted(figure.x_values[0] ?? 0, 'client');
     text.paragraph(`With ${clients}`, { size: 13, weight: 500, colour: palette.soft });
