@@ -24,8 +24,9 @@ const MACOS_ADVICE = `DB Dyno needs Apple's command line tools, and OpenSSL for 
   xcode-select --install
   brew install openssl@3`;
 
-const WINDOWS_ADVICE = `DB Dyno needs Microsoft's C++ build tools, and WebView2, which Windows 11 includes:
+const WINDOWS_ADVICE = `DB Dyno needs Microsoft's C++ build tools, Perl to build OpenSSL, and WebView2, which Windows 11 includes:
   winget install Microsoft.VisualStudio.2022.BuildTools --override "--passive --add Microsoft.VisualStudio.Workload.VCTools --includeRecommended"
+  winget install StrawberryPerl.StrawberryPerl
   winget install Microsoft.EdgeWebView2Runtime`;
 
 export function requireRust(): void {
@@ -57,7 +58,7 @@ function hasWindowsTools(): boolean {
   const vswhere = join(programs, 'Microsoft Visual Studio', 'Installer', 'vswhere.exe');
   const compiler = `Microsoft.VisualStudio.Component.VC.Tools.${process.arch === 'arm64' ? 'ARM64' : 'x86.x64'}`;
   const query = ['-products', '*', '-requires', compiler, '-property', 'installationPath'];
-  return Boolean(ask([vswhere, ...query])?.trim());
+  return Boolean(ask([vswhere, ...query])?.trim()) && succeeds(['perl', '--version']);
 }
 
 /** Installs them on Debian and Ubuntu. Elsewhere it names what is missing. */

@@ -10,7 +10,15 @@ export const BENCHMARK_PACKAGES = ['postgresql', 'mariadb-server', 'sysbench', '
 
 export const TEST_PACKAGES = [
   ...BENCHMARK_PACKAGES,
-  ...['sqlite3', 'openssl', 'openssh-server', 'openssh-client', 'libnss-wrapper', 'tcsh'],
+  ...[
+    'sqlite3',
+    'openssl',
+    'openssh-server',
+    'openssh-client',
+    'libnss-wrapper',
+    'tcsh',
+    'busybox',
+  ],
   ...['gnome-keyring', 'dbus-x11'],
   ...['webkit2gtk-driver', 'xvfb', 'xauth', 'xdotool', 'fonts-noto-cjk'],
 ];

@@ -25,6 +25,8 @@ export interface Running {
   pid: number;
   signal(name: NodeJS.Signals): void;
   ended: Promise<Outcome>;
+  /** Set once it has ended. */
+  outcome?: Outcome;
 }
 
 export class Cli {
@@ -92,7 +94,8 @@ export class Cli {
     // It may end without reading its input.
     child.stdin.on('error', () => {}).end(stdin);
     const ended = new Promise<Outcome>((resolve, reject) => {
-      child.once('error', reject).once('close', (status) => resolve({ status, ...text }));
+      child.once('error', reject);
+      child.once('close', (status) => resolve((running.outcome = { status, ...text })));
     }).finally(() => this.running.delete(running));
     const running: Running = { pid: child.pid ?? 0, signal: (name) => child.kill(name), ended };
     this.running.add(running);

@@ -1,9 +1,12 @@
 export * from './cli';
 export type { Admin, Database, DatabaseServer, Engine, Row, ServerOptions } from './database';
+export * from './keyring';
 export * from './mysql';
 export * from './paths';
 export * from './ports';
 export * from './postgres';
 export * from './processes';
+export * from './small-disk';
 export * from './sshd';
+export * from './sysbench';
 export * from './waiting';

@@ -1,0 +1,90 @@
+// Paired rounds, and the rows of the table that they come to.
+
+export interface Settings {
+  binary: string;
+  rounds: number;
+  /** The length of each measured window. */
+  seconds: number;
+  /** In each of the two tables that are loaded against the clock. */
+  rows: number;
+}
+
+/** `control` is sysbench once more: how far it lies from itself is the machine's noise. */
+export type Tool = 'dbdyno' | 'sysbench' | 'control';
+export type Round<T> = Record<Tool, T>;
+
+export interface Finding {
+  measure: string;
+  dbdyno: string;
+  sysbench?: string;
+  ratio?: string;
+  control?: string;
+  bar: string;
+  passed: boolean;
+}
+
+const TOOLS: Tool[] = ['dbdyno', 'sysbench', 'control'];
+
+/** Over six rounds the tools run in every order, so that drift favours none of them. */
+export async function alternate<T>(
+  rounds: number,
+  measure: (tool: Tool) => Promise<T>,
+): Promise<Round<T>[]> {
+  const results: Round<T>[] = [];
+  for (let round = 0; round < rounds; round++) {
+    const order = [...TOOLS.slice(round % 3), ...TOOLS.slice(0, round % 3)];
+    const result: Partial<Round<T>> = {};
+    for (const tool of round % 2 ? order.reverse() : order) result[tool] = await measure(tool);
+    const brief = (_: string, value: unknown) =>
+      typeof value === 'number' ? Number(value.toPrecision(4)) : value;
+    console.error(`    round ${round + 1} of ${rounds}: ${JSON.stringify(result, brief)}`);
+    results.push(result as Round<T>);
+  }
+  return results;
+}
+
+export function median(values: number[]): number {
+  const sorted = values.toSorted((a, b) => a - b);
+  const middle = (sorted.length - 1) / 2;
+  return ((sorted[Math.floor(middle)] ?? NaN) + (sorted[Math.ceil(middle)] ?? NaN)) / 2;
+}
+
+interface Comparison<T> {
+  measure: string;
+  value(result: T): number;
+  /** Speed is the inverse of a time. */
+  inverse?: boolean;
+  bar: string;
+  meets(ratio: number): boolean;
+}
+
+/** Judges the median of the rounds' ratios, which a slow round on both sides leaves alone. */
+export function compare<T>(rounds: Round<T>[], comparison: Comparison<T>): Finding {
+  const { measure, value, inverse, bar, meets } = comparison;
+  const ratios = (tool: Tool) =>
+    rounds.map((round) => (value(round[tool]) / value(round.sysbench)) ** (inverse ? -1 : 1));
+  const spread = (all: number[]) =>
+    `${median(all).toFixed(2)} (${Math.min(...all).toFixed(2)} to ${Math.max(...all).toFixed(2)})`;
+  const typical = (tool: Tool) =>
+    median(rounds.map((round) => value(round[tool]))).toLocaleString('en', {
+      maximumSignificantDigits: 3,
+    });
+  return {
+    measure,
+    dbdyno: typical('dbdyno'),
+    sysbench: typical('sysbench'),
+    ratio: spread(ratios('dbdyno')),
+    control: spread(ratios('control')),
+    bar,
+    passed: meets(median(ratios('dbdyno'))),
+  };
+}
+
+export function markdown(findings: Finding[]): string {
+  const rows = findings.map(({ measure, dbdyno, sysbench, ratio, control, bar, passed }) => [
+    ...[measure, dbdyno, sysbench ?? '', ratio ?? '', control ?? '', bar],
+    passed ? 'pass' : '**miss**',
+  ]);
+  const head = ['measure', 'DB Dyno', 'sysbench', 'ratio', 'sysbench to itself', 'bar', 'result'];
+  return [head, head.map(() => '---'), ...rows].map((row) => `| ${row.join(' | ')} |`).join('\n');
+}

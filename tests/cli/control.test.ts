@@ -1,0 +1,119 @@
+// Skip and Stop. How quickly they act is measured by the benchmark.
+
+import { describe, expect, test } from 'vitest';
+import { type Database, startMariadb, startPostgres, until } from '../support';
+import {
+  ENDLESS,
+  cliFor,
+  connectionsTo,
+  own,
+  reportOf,
+  runs,
+  shared,
+  startMeasuring,
+  workload,
+} from './fixtures';
+
+const CLIENTS = 4;
+const postgres = shared(() => startPostgres());
+// Left alone, a client would wait for the lock longer than any test does.
+const mariadb = shared(() => startMariadb({ settings: { innodb_lock_wait_timeout: 3600 } }));
+
+const WRITE_THEN_READ = {
+  workloads: [
+    { kind: 'oltp_update_non_index', rows: 1000, duration: ENDLESS },
+    { kind: 'oltp_point_select', rows: 1000 },
+  ],
+  clients: [CLIENTS],
+};
+
+/** Holds every row until the test ends, and returns once all clients wait for one. */
+async function blockClients(db: Database) {
+  const admin = await db.connect();
+  await own(Promise.resolve({ stop: () => admin.close() }));
+  await admin.sql('BEGIN');
+  await admin.sql('SELECT c FROM sbtest1 ORDER BY id FOR UPDATE');
+  await expect.poll(() => connectionsTo(db, { updating: true })).toBe(CLIENTS);
+}
+
+const statusesOf = (report) => report.runs.map((run) => run.status);
+
+describe.for([
+  ['PostgreSQL', postgres],
+  ['MariaDB', mariadb],
+])('with every client waiting for a lock on %s', ([, server]) => {
+  test('skip moves on to the next run and leaves nothing on the server', async () => {
+    const db = await (await server()).createDatabase();
+    const cli = cliFor(db.url);
+    const running = await startMeasuring(cli, WRITE_THEN_READ);
+    await blockClients(db);
+    await cli.succeed(['skip', 'latest']);
+
+    const outcome = await running.ended;
+    expect(statusesOf(reportOf(outcome))).toEqual(['skipped', 'ok']);
+    expect(outcome.status).toBe(0);
+    await expect.poll(() => connectionsTo(db)).toBe(0);
+  });
+
+  test('stop ends the session and leaves nothing on the server', async () => {
+    const db = await (await server()).createDatabase();
+    const cli = cliFor(db.url);
+    const running = await startMeasuring(cli, WRITE_THEN_READ);
+    await blockClients(db);
+    await cli.succeed(['stop', 'latest']);
+
+    const outcome = await running.ended;
+    const report = reportOf(outcome);
+    expect([outcome.status, report.status]).toEqual([1, 'interrupted']);
+    expect(statusesOf(report)).toEqual(['interrupted', 'pending']);
+    expect(report.runs[0].transactions).toBeGreaterThan(0);
+    await expect.poll(() => connectionsTo(db)).toBe(0);
+  });
+});
+
+test.for(['SIGINT', 'SIGTERM'] as const)(
+  '%s stops a session, which still reports',
+  async (name) => {
+    const running = await startMeasuring(cliFor(), WRITE_THEN_READ);
+    running.signal(name);
+    const outcome = await running.ended;
+    expect(outcome.status).toBe(1);
+    expect(statusesOf(reportOf(outcome))).toEqual(['interrupted', 'pending']);
+  },
+);
+
+test('a load that is stopped halfway is ended on the server, and never passes for a dataset', async () => {
+  const db = await (await postgres()).createDatabase();
+  const cli = cliFor(db.url);
+  const running = cli.start(['run', cli.profile(workload('oltp_point_select', { rows: 3e6 }))]);
+  await until('rows to arrive', () => db.number(`SELECT pg_relation_size('sbtest1')`));
+  running.signal('SIGINT');
+
+  expect((await running.ended).status).toBe(1);
+  await expect.poll(() => connectionsTo(db)).toBe(0);
+  expect(await db.number('SELECT count(*) FROM dbdyno_datasets')).toBe(0);
+  expect((await runs(cli))[0].dataset.reused).toBe(false);
+});
+
+test('4,096 clients are all connected before the clock starts', async () => {
+  const server = await own(startMariadb({ settings: { max_connections: 4200 } }));
+  const cli = cliFor(server.url);
+  await runs(cli);
+  // Without counting connections from outside, which would race with the start.
+  await server.sql(
+    'CREATE TABLE seen (connections int) ENGINE = MEMORY',
+    `CREATE TRIGGER watch AFTER UPDATE ON sbtest1 FOR EACH ROW
+     IF NOT EXISTS (SELECT 1 FROM seen) THEN
+       INSERT INTO seen SELECT variable_value FROM information_schema.global_status
+       WHERE variable_name = 'PREPARED_STMT_COUNT';
+     END IF`,
+  );
+  const changes = { ...workload('oltp_update_non_index'), clients: [4096], duration: ENDLESS };
+  const running = cli.start(['run', cli.profile(changes)]);
+  const prepared = await until('a first update', () =>
+    server.number('SELECT min(connections) FROM seen'),
+  );
+  running.signal('SIGINT');
+  await running.ended;
+  expect(prepared).toBe(4096);
+});
