@@ -1,0 +1,108 @@
+//! Plan, check, run and undo: the one API that the window and the CLI call.
+
+mod checks;
+mod commands;
+mod export;
+mod files;
+mod follow;
+mod inventory;
+mod machines;
+mod planner;
+mod process;
+mod recovery;
+mod reports;
+mod secrets;
+mod session;
+mod targets;
+mod undo;
+
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+};
+
+use dbdyno_model::{HostKey, Problem, ProblemCode, Result};
+use dbdyno_store::Store;
+
+pub use checks::Survey;
+pub use dbdyno_formats::to_json;
+pub use dbdyno_workloads::catalogue;
+pub use files::{quick_start, read_profile, write_file, write_profile};
+pub use process::prepare_process;
+pub use reports::conditions;
+
+#[derive(Default)]
+pub struct Config {
+    /// Default: `DBDYNO_HOME`, else the system's folder for application data.
+    pub home: Option<PathBuf>,
+    /// Default: the one in the data folder.
+    pub inventory: Option<PathBuf>,
+    /// Names and URLs that add to, or stand in for, the inventory's targets.
+    pub targets: Vec<(String, String)>,
+}
+
+#[derive(Clone)]
+pub struct App(Arc<State>);
+
+struct State {
+    home: PathBuf,
+    inventory: inventory::Source,
+    store: Store,
+    secrets: Arc<secrets::Secrets>,
+    /// Unknown host keys that the user has been shown. Only these can be approved.
+    shown_keys: Mutex<Vec<HostKey>>,
+    /// The sessions that this process has started.
+    own_sessions: Mutex<BTreeMap<String, session::Handle>>,
+}
+
+impl App {
+    /// Also closes the books on sessions whose process has died.
+    pub async fn open(config: Config) -> Result<Self> {
+        let home = data_folder(config.home)?;
+        let app = Self(Arc::new(State {
+            inventory: inventory::Source::new(&home, config.inventory, config.targets)?,
+            store: Store::open(&home).await?,
+            secrets: Arc::default(),
+            shown_keys: Mutex::default(),
+            own_sessions: Mutex::default(),
+            home,
+        }));
+        app.recover().await;
+        Ok(app)
+    }
+
+    pub fn home(&self) -> &Path {
+        &self.0.home
+    }
+
+    fn store(&self) -> &Store {
+        &self.0.store
+    }
+}
+
+fn data_folder(given: Option<PathBuf>) -> Result<PathBuf> {
+    let from_environment = std::env::var_os("DBDYNO_HOME").filter(|folder| !folder.is_empty());
+    let folder = (given.or(from_environment.map(PathBuf::from)))
+        .or_else(|| Some(dirs::data_local_dir()?.join("dbdyno")))
+        .ok_or_else(|| {
+            Problem::new(ProblemCode::NotFound, "This user has no home folder.")
+                .advise("Set DBDYNO_HOME.")
+        })?;
+    let cannot =
+        |error| Problem::io(format_args!("use the data folder {}", folder.display()), &error);
+    std::fs::create_dir_all(&folder).map_err(cannot)?;
+    std::path::absolute(&folder).map_err(cannot)
+}
+
+/// No lock here guards anything that a panic could leave half-changed.
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// For SSH and the keyring, which block.
+async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    tokio::task::spawn_blocking(work)
+        .await
+        .unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
+}

@@ -1,1 +1,72 @@
-fn main() {}
+//! dbdyno: whatever the window can run, from a terminal.
+
+mod arguments;
+mod commands;
+mod progress;
+mod prompts;
+mod tables;
+
+use std::{io::Write, process::ExitCode};
+
+use clap::Parser;
+use dbdyno_model::{Need, Problem};
+
+use arguments::Arguments;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// The exit statuses that scripts rely on.
+#[derive(Clone, Copy)]
+enum Exit {
+    Ok = 0,
+    RunFailed = 1,
+    Refused = 2,
+}
+
+fn main() -> ExitCode {
+    dbdyno_app::prepare_process();
+    let arguments = Arguments::parse();
+    let outcome = tokio::runtime::Runtime::new()
+        .map_err(|error| Problem::io("start", &error))
+        .and_then(|runtime| {
+            let outcome = runtime.block_on(commands::execute(arguments));
+            // A look-up that hangs must not keep the process alive.
+            runtime.shutdown_background();
+            outcome
+        });
+    let exit = outcome.unwrap_or_else(|problem| {
+        complain(&problem);
+        Exit::Refused
+    });
+    ExitCode::from(exit as u8)
+}
+
+fn complain(problem: &Problem) {
+    note(&format!("error: {}", explained(problem)));
+}
+
+/// Adds what to do about a need when no one can be asked.
+fn explained(problem: &Problem) -> String {
+    match problem.need.as_deref() {
+        Some(Need::Secret(secret)) => format!(
+            "{problem} Set {}, or keep it in the keyring with `dbdyno login`.",
+            secret.variable
+        ),
+        Some(Need::HostKey(key)) => format!(
+            "{problem} To approve it: dbdyno trust MACHINE --fingerprint {}",
+            key.fingerprint
+        ),
+        None => problem.to_string(),
+    }
+}
+
+/// To stdout. A closed pipe, as after `| head`, is no error.
+fn print(text: &str) {
+    let _ = writeln!(std::io::stdout(), "{}", text.trim_end());
+}
+
+/// To stderr. A closed terminal must not end a session that has knobs to put back.
+fn note(text: &str) {
+    let _ = writeln!(std::io::stderr(), "{text}");
+}

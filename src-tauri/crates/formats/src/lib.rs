@@ -1,0 +1,16 @@
+//! Files in and out, as bytes and text. Opening and saving them is the app's job.
+
+mod document;
+mod inventory;
+mod profile;
+mod table;
+
+pub use document::{Document, MAX_DOCUMENT_BYTES};
+pub use inventory::{parse_inventory, validate_name};
+pub use profile::parse_profile;
+pub use table::{Table, TickRows, results_table};
+
+/// Indented, with a final line break.
+pub fn to_json(value: &impl serde::Serialize) -> String {
+    serde_json::to_string_pretty(value).expect("the model has only text keys") + "\n"
+}

@@ -55,6 +55,18 @@ impl Cell {
         }
     }
 
+    pub fn seed(&self) -> u64 {
+        self.whole_param("seed")
+    }
+
+    pub fn max_retries(&self) -> u32 {
+        self.whole_param("max_retries") as u32
+    }
+
+    fn whole_param(&self, name: &str) -> u64 {
+        self.params.get(name).and_then(crate::Scalar::as_f64).unwrap_or_default() as u64
+    }
+
     pub fn total_seconds(&self) -> u32 {
         self.warmup_seconds + self.duration_seconds
     }

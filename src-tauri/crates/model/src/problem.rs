@@ -71,6 +71,23 @@ impl Problem {
         Self::new(ProblemCode::InvalidInput, message)
     }
 
+    /// `what` is "key", "target" and so on. The advice names the nearest known one.
+    pub fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        let known: Vec<_> = known.into_iter().collect();
+        let plain = name.to_lowercase().replace(['-', ' '], "_");
+        let likeness =
+            |other: &str| strsim::normalized_damerau_levenshtein(&plain, &other.to_lowercase());
+        let problem = Self::invalid(format!("Unknown {what} \"{name}\"."));
+        match known.iter().rev().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+            None => problem,
+            Some(nearest) if likeness(nearest) >= 0.5 => {
+                problem.advise(format!("Did you mean \"{nearest}\"?"))
+            }
+            Some(nearest) => problem
+                .advise(format!("The nearest is \"{nearest}\". Known: {}.", known.join(", "))),
+        }
+    }
+
     /// Explains a failed file operation. `action` completes "Could not …".
     pub fn io(action: impl fmt::Display, error: &std::io::Error) -> Self {
         use std::io::ErrorKind::*;

@@ -36,7 +36,7 @@ pub struct Profile {
     /// Default: 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub repeats: Option<u32>,
-    /// Fixes the data and each client's random numbers. Default: 1.
+    /// Fixes the rows of the datasets. Default: 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub seed: Option<u32>,
     /// How often a transaction is tried again after a conflict. Default: 10.

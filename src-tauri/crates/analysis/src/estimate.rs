@@ -1,0 +1,48 @@
+//! The centre of repeated runs, and how sure it is. Runs vary by factors, so this works on logarithms.
+
+use statrs::{
+    distribution::{ContinuousCDF, StudentsT},
+    statistics::Statistics,
+};
+
+use crate::tidy;
+
+pub(crate) const RUNS_FOR_AN_INTERVAL: usize = 3;
+
+pub(crate) fn geometric_mean(values: &[f64]) -> Option<f64> {
+    match values {
+        [] => None,
+        [only] => Some(*only),
+        _ => Some(tidy(values.geometric_mean())),
+    }
+}
+
+/// Student's 95% interval for the mean of the logarithms.
+pub(crate) fn interval(values: &[f64]) -> Option<(f64, f64)> {
+    if values.len() < RUNS_FOR_AN_INTERVAL || values.iter().any(|value| *value <= 0.0) {
+        return None;
+    }
+    let (logs, runs) = (|| values.iter().map(|value| value.ln()), values.len() as f64);
+    let t = StudentsT::new(0.0, 1.0, runs - 1.0).ok()?.inverse_cdf(0.975);
+    let (centre, margin) = (logs().mean(), t * logs().std_dev() / runs.sqrt());
+    Some((tidy((centre - margin).exp()), tidy((centre + margin).exp())))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn three_runs_give_the_textbook_interval() {
+        // The logarithms are ln 100 and 0.09531 either side; t is 4.3027 with 2 degrees of freedom.
+        let runs = [100.0 / 1.1, 100.0, 110.0];
+        let (low, high) = interval(&runs).unwrap();
+        assert_eq!(geometric_mean(&runs), Some(100.0));
+        assert!((low - 78.918).abs() < 0.01 && (high - 126.714).abs() < 0.01, "{low} {high}");
+    }
+
+    #[test]
+    fn two_runs_claim_no_interval() {
+        assert_eq!(interval(&[100.0, 110.0]), None);
+    }
+}

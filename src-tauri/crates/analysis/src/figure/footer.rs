@@ -1,0 +1,168 @@
+//! The conditions and caveats that travel inside a figure. They name no host and no address.
+
+use dbdyno_model::{
+    Hardware, LOCAL_MACHINE, RunStatus, TargetRecord, WarningKind,
+    text::{counted, duration},
+};
+
+use super::{FigureRun, Line, distinct};
+use crate::estimate::RUNS_FOR_AN_INTERVAL;
+
+pub(super) fn conditions(lines: &[Line<'_>]) -> Vec<String> {
+    let mut paragraphs = by_line(lines, |run| {
+        let cell = run.cell();
+        let (warmup, measured) =
+            (duration(cell.warmup_seconds.into()), duration(cell.duration_seconds.into()));
+        format!("{}, {}; {warmup} warm-up, {measured} measured.", cell.kind, run.conditions)
+    });
+    paragraphs.push(by_line(lines, engine).join(" "));
+    paragraphs.extend(by_line(lines, placement));
+    paragraphs.push(method(lines));
+    paragraphs
+}
+
+pub(super) fn caveats(lines: &[Line<'_>], left_out: usize) -> Vec<String> {
+    let mut caveats = Vec::new();
+    let all = || lines.iter().flat_map(|line| &line.runs);
+    let kinds = distinct(all().map(|run| &run.cell().kind));
+    if distinct(all().map(|run| (&run.cell().kind, &run.conditions))).len() > kinds.len() {
+        caveats.push("The lines differ in their workload options.".to_owned());
+    }
+    if distinct(all().map(|run| servers(run))).len() > 1 {
+        caveats.push("The lines were measured on different hardware.".to_owned());
+    }
+    if distinct(all().filter_map(|run| target(run)?.facts.encrypted)).len() > 1 {
+        caveats.push("Some lines pay for TLS and others do not.".to_owned());
+    }
+    for line in lines {
+        let mut note = |what: &str, applies: &dyn Fn(&FigureRun<'_>) -> bool| {
+            let mut clients =
+                distinct(line.runs.iter().filter(|run| applies(run)).map(|run| run.cell().clients));
+            clients.sort_unstable();
+            if let Some(most) = clients.pop() {
+                let fewer: String = clients.iter().map(|count| format!("{count}, ")).collect();
+                caveats.push(format!(
+                    "{} at {fewer}{}: {what}.",
+                    line.label,
+                    counted(most, "client")
+                ));
+            }
+        };
+        note("a run failed", &|run| run.is(RunStatus::Failed));
+        for (kind, what) in [
+            (WarningKind::MostlyMisses, "most statements found no row"),
+            (WarningKind::Drained, "the tables drained"),
+            (WarningKind::Outage, "connections were lost"),
+            (WarningKind::Stalled, "whole seconds passed without a transaction"),
+            (WarningKind::Errors, "some transactions failed"),
+            (WarningKind::ClientCpu, "the clients' CPU was saturated"),
+        ] {
+            note(what, &|run| {
+                run.is(RunStatus::Ok)
+                    && run.report.summary.warnings.iter().any(|warning| warning.kind == kind)
+            });
+        }
+    }
+    if left_out > 0 {
+        caveats.push(format!("Left out: {} that did not finish.", counted(left_out as u64, "run")));
+    }
+    caveats
+}
+
+/// Each distinct description once, after the lines that it is true of unless it is true of all.
+fn by_line(lines: &[Line<'_>], describe: impl Fn(&FigureRun<'_>) -> String) -> Vec<String> {
+    let described: Vec<_> = lines.iter().map(|line| (line, describe(line.runs[0]))).collect();
+    let texts = distinct(described.iter().map(|(_, text)| text));
+    let paragraph = |text: &&String| {
+        let (ours, others): (Vec<_>, Vec<_>) = described.iter().partition(|(_, own)| own == *text);
+        let contender = |line: &Line<'_>| line.runs[0].cell().contender.clone();
+        let contenders = distinct(ours.iter().map(|(line, _)| contender(line)));
+        // The shorter name will do where it cannot mean another line.
+        let names = match others.iter().any(|(line, _)| contenders.contains(&contender(line))) {
+            true => ours.iter().map(|(line, _)| line.label.clone()).collect(),
+            false => contenders,
+        };
+        let self_evident =
+            others.is_empty() || (names.len() == 1 && text.starts_with(&format!("{} ", names[0])));
+        if self_evident { (*text).clone() } else { format!("{}: {text}", names.join(", ")) }
+    };
+    texts.iter().map(paragraph).collect()
+}
+
+fn target<'a>(run: &FigureRun<'a>) -> Option<&'a TargetRecord> {
+    run.setup.targets.get(&run.cell().target)
+}
+
+fn engine(run: &FigureRun<'_>) -> String {
+    let mut parts = Vec::new();
+    if let Some(TargetRecord { facts, .. }) = target(run) {
+        parts.push(format!("{} {}", facts.engine_name, facts.version));
+        parts.extend((facts.encrypted == Some(true)).then(|| "TLS".to_owned()));
+    }
+    parts.extend(run.cell().knobs().iter().map(|(name, value)| format!("{name}={value}")));
+    parts.join(", ") + "."
+}
+
+fn servers(run: &FigureRun<'_>) -> Vec<String> {
+    let machines = target(run).into_iter().flat_map(|target| &target.machines);
+    machines.filter_map(|name| run.setup.machines.get(name)).map(hardware).collect()
+}
+
+fn placement(run: &FigureRun<'_>) -> String {
+    let (servers, local) = (servers(run), run.setup.machines.get(LOCAL_MACHINE));
+    let volume = target(run).and_then(|target| target.volume.as_ref());
+    let file_system = volume.map(|volume| format!(", {}", volume.file_system)).unwrap_or_default();
+    let machines = target(run).into_iter().flat_map(|target| &target.machines);
+    // This machine may also be in the inventory under an SSH address.
+    let is_local = |machine: &Hardware| {
+        local.is_some_and(|local| {
+            local.hostname == machine.hostname && hardware(local) == hardware(machine)
+        })
+    };
+    let shared = machines.filter_map(|name| run.setup.machines.get(name)).any(is_local);
+    let clients = local.map_or_else(|| "unknown hardware".into(), hardware);
+    match (servers.join(" and "), shared) {
+        (servers, true) => {
+            format!("Database and clients share one machine: {servers}{file_system}.")
+        }
+        (servers, false) if servers.is_empty() => {
+            format!("Database on unknown hardware; clients on {clients}.")
+        }
+        (servers, false) => format!("Database on {servers}{file_system}; clients on {clients}."),
+    }
+}
+
+fn hardware(machine: &Hardware) -> String {
+    let memory =
+        machine.memory_bytes.map(|bytes| format!("{:.0} GiB", bytes as f64 / (1u64 << 30) as f64));
+    let parts = [
+        machine.cpu_model.clone(),
+        machine.cores.map(|cores| counted(cores, "logical core")),
+        memory,
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+}
+
+fn method(lines: &[Line<'_>]) -> String {
+    let repeats_at_each_point = lines.iter().flat_map(|line| {
+        let finished =
+            || line.runs.iter().filter(|run| run.is(RunStatus::Ok)).map(|run| run.cell().clients);
+        finished().map(move |clients| finished().filter(|other| *other == clients).count())
+    });
+    let (fewest, most) = repeats_at_each_point
+        .fold((usize::MAX, 0), |(fewest, most), count| (fewest.min(count), most.max(count)));
+    let runs = if fewest == most { most.to_string() } else { format!("{fewest} to {most}") };
+    let statistics = match most {
+        0 | 1 => "One run per point: indicative only.".to_owned(),
+        _ if most < RUNS_FOR_AN_INTERVAL => format!(
+            "Points are geometric means of {runs} runs, each a dot: too few for an interval."
+        ),
+        _ => format!(
+            "Points are geometric means of {runs} runs, each a dot; bars are 95% t-intervals."
+        ),
+    };
+    let first_runs = || lines.iter().map(|line| line.runs[0]);
+    let versions = distinct(first_runs().map(|run| run.setup.dbdyno_version.as_str()));
+    let days = distinct(first_runs().filter_map(|run| run.session.started_at.get(..10)));
+    format!("{statistics} DB Dyno {}, {}.", versions.join(" and "), days.join(" and "))
+}

@@ -1,0 +1,111 @@
+//! Folds a run's ticks into its summary, one at a time, so that live and stored runs agree.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use dbdyno_model::{
+    Cell, HistogramBuilder, Latency, OperationTick, Setup, Summary, Tick, TickSource, Totals,
+};
+
+use crate::{tidy, warnings::Symptoms};
+
+pub struct Tally {
+    warmup_ms: u64,
+    end_ms: u64,
+    seen: HashMap<TickSource, HashSet<u64>>,
+    /// Measured time, by load machine.
+    covered_ms: BTreeMap<String, u64>,
+    all: Sum,
+    operations: BTreeMap<String, Sum>,
+    symptoms: Symptoms,
+}
+
+#[derive(Default)]
+pub(crate) struct Sum {
+    pub counts: OperationTick,
+    latency: HistogramBuilder,
+}
+
+impl Tally {
+    pub fn new(cell: &Cell, setup: &Setup) -> Self {
+        let target_machines = setup.targets.get(&cell.target).map(|target| target.machines.clone());
+        Self {
+            warmup_ms: u64::from(cell.warmup_seconds) * 1000,
+            end_ms: u64::from(cell.total_seconds()) * 1000,
+            seen: HashMap::new(),
+            covered_ms: BTreeMap::new(),
+            all: Sum::default(),
+            operations: BTreeMap::new(),
+            symptoms: Symptoms::new(target_machines.unwrap_or_default()),
+        }
+    }
+
+    /// Returns false, and counts nothing, for a tick that was already added.
+    pub fn add(&mut self, tick: &Tick) -> bool {
+        if !self.seen.entry(tick.source.clone()).or_default().insert(tick.sequence) {
+            return false;
+        }
+        let measured = tick.end_ms > self.warmup_ms && tick.end_ms <= self.end_ms;
+        self.symptoms.observe(tick, measured);
+        if let (TickSource::Load(machine), true) = (&tick.source, measured) {
+            *self.covered_ms.entry(machine.clone()).or_default() += u64::from(tick.span_ms);
+            for (name, operation) in &tick.operations {
+                self.all.add(operation);
+                self.operations.entry(name.clone()).or_default().add(operation);
+            }
+        }
+        true
+    }
+
+    pub fn summary(&self) -> Summary {
+        let warnings = self.symptoms.warnings(&self.all.counts);
+        let Some(&covered_ms) = self.covered_ms.values().max() else {
+            return Summary { warnings, ..Summary::default() };
+        };
+        let seconds = covered_ms as f64 / 1e3;
+        Summary {
+            seconds: Some(seconds.round() as u32),
+            totals: self.all.totals(seconds),
+            operations: self
+                .operations
+                .iter()
+                .map(|(name, sum)| (name.clone(), sum.totals(seconds)))
+                .collect(),
+            warnings,
+            ..Summary::default()
+        }
+    }
+}
+
+impl Sum {
+    pub fn add(&mut self, operation: &OperationTick) {
+        self.counts.add_counts(operation);
+        self.latency.merge(&operation.latency);
+    }
+
+    pub fn totals(&self, seconds: f64) -> Totals {
+        let Self { counts, latency } = self;
+        let ms = |nanos: f64| tidy(nanos / 1e6);
+        let quantile = |quantile| latency.quantile_ns(quantile).map(|nanos| ms(nanos as f64));
+        Totals {
+            transactions: Some(counts.transactions),
+            tps: Some(per_second(counts.transactions, seconds)),
+            qps: Some(per_second(counts.statements.queries, seconds)),
+            errors: Some(counts.errors.values().sum()),
+            retries: Some(counts.retries.values().sum()),
+            errors_by_code: counts.errors.clone(),
+            retries_by_code: counts.retries.clone(),
+            latency_ms: Latency {
+                mean: latency.mean_ns().map(ms),
+                p50: quantile(0.50),
+                p95: quantile(0.95),
+                p99: quantile(0.99),
+                max: latency.max_ns().map(|nanos| ms(nanos as f64)),
+            },
+        }
+    }
+}
+
+/// Unrounded, so that a reader who divides the count by the seconds gets the same.
+fn per_second(count: u64, seconds: f64) -> f64 {
+    count as f64 / seconds
+}

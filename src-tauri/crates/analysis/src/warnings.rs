@@ -1,0 +1,170 @@
+//! Reasons to doubt a run, read from its ticks.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use dbdyno_model::{
+    OperationTick, StatementCounts, Tick, TickSource, Warning, WarningKind, series,
+    text::{counted, grouped},
+};
+
+const MOSTLY: f64 = 0.5;
+/// Clients that delete and refill the same ids miss now and then; a drained table misses more.
+const DRAINED: f64 = 0.1;
+const SATURATED_PERCENT: f64 = 90.0;
+
+#[derive(Default)]
+pub(crate) struct Symptoms {
+    target_machines: Vec<String>,
+    load_machines: BTreeSet<String>,
+    /// The sequence number and counts of the newest measured tick with any lookup.
+    newest: (u64, StatementCounts),
+    outage_seconds: BTreeSet<u64>,
+    outage_cause: String,
+    /// Whether anything completed, for each measured second without an outage.
+    worked: BTreeMap<u64, bool>,
+    /// By machine: the sum and the number of measured idle percentages.
+    idle: BTreeMap<String, (f64, u32)>,
+    /// By machine: the measured seconds without samples, and why.
+    unsampled: BTreeMap<String, (u32, String)>,
+}
+
+impl Symptoms {
+    pub fn new(target_machines: Vec<String>) -> Self {
+        Self { target_machines, ..Self::default() }
+    }
+
+    pub fn observe(&mut self, tick: &Tick, measured: bool) {
+        match &tick.source {
+            TickSource::Load(machine) => {
+                self.load_machines.insert(machine.clone());
+                self.observe_load(tick, measured);
+            }
+            TickSource::Machine(machine) if measured => self.observe_machine(machine, tick),
+            TickSource::Machine(_) => {}
+        }
+    }
+
+    fn observe_load(&mut self, tick: &Tick, measured: bool) {
+        // An outage in the warm-up counts too: a restarted server is cold.
+        if let Some(outage) = &tick.outage {
+            self.outage_seconds.insert(tick.sequence);
+            self.outage_cause.clone_from(&outage.cause);
+        } else if measured {
+            *self.worked.entry(tick.sequence).or_default() |=
+                tick.operations.values().any(|operation| operation.transactions > 0);
+        }
+        let mut statements = StatementCounts::default();
+        tick.operations.values().for_each(|operation| statements += operation.statements);
+        if measured && statements.lookups > 0 && tick.sequence >= self.newest.0 {
+            self.newest = (tick.sequence, statements);
+        }
+    }
+
+    fn observe_machine(&mut self, machine: &str, tick: &Tick) {
+        let idle = tick.samples.iter().filter(|sample| {
+            sample.series.name == series::CPU_PERCENT
+                && matches!(sample.label(series::STATE), Some("idle" | "iowait"))
+        });
+        if let Some(idle) = idle.map(|sample| sample.value).reduce(|a, b| a + b) {
+            let (sum, count) = self.idle.entry(machine.into()).or_default();
+            (*sum, *count) = (*sum + idle, *count + 1);
+        }
+        if let Some(missing) = tick.missing.iter().find(|missing| missing.prefix.is_empty()) {
+            self.unsampled
+                .entry(machine.into())
+                .or_insert_with(|| (0, missing.reason.clone()))
+                .0 += 1;
+        }
+    }
+
+    pub fn warnings(&self, total: &OperationTick) -> Vec<Warning> {
+        let mut warnings = Vec::new();
+        let mut warn = |kind, message: String, advice: &str| {
+            warnings.push(Warning { kind, message, advice: advice.into() })
+        };
+        let miss_share =
+            |counts: StatementCounts| counts.misses as f64 / counts.lookups.max(1) as f64;
+        let (overall, newest) = (miss_share(total.statements), miss_share(self.newest.1));
+
+        if overall > MOSTLY {
+            warn(
+                WarningKind::MostlyMisses,
+                format!(
+                    "{:.0}% of the statements that look for a row found none, so the throughput is mostly that of doing nothing.",
+                    overall * 100.0
+                ),
+                "Use more rows or a shorter run, and check that nothing else changes the tables.",
+            );
+        } else if newest > DRAINED && newest >= overall {
+            warn(
+                WarningKind::Drained,
+                format!(
+                    "By the end, {:.0}% of the statements that look for a row found none, which flatters the throughput.",
+                    newest * 100.0
+                ),
+                "Use more rows or a shorter run.",
+            );
+        }
+        if !self.outage_seconds.is_empty() {
+            warn(
+                WarningKind::Outage,
+                format!(
+                    "Clients were disconnected during {} s of the run: {}.",
+                    self.outage_seconds.len(),
+                    self.outage_cause.trim_end_matches('.')
+                ),
+                "The figures include that time. Check the server's log, and repeat the run.",
+            );
+        }
+        let stalled = self.worked.values().filter(|worked| !**worked).count();
+        if stalled > 0 {
+            warn(
+                WarningKind::Stalled,
+                format!("No transaction completed in {stalled} of the measured seconds."),
+                "Percentiles understate a stall, since waiting clients send nothing. Look at the maximum latency.",
+            );
+        }
+        if !total.errors.is_empty() {
+            let by_code: Vec<_> = total
+                .errors
+                .iter()
+                .map(|(code, count)| format!("{code}: {}", grouped(*count)))
+                .collect();
+            warn(
+                WarningKind::Errors,
+                format!(
+                    "{} failed ({}).",
+                    counted(total.errors.values().sum::<u64>(), "transaction"),
+                    by_code.join(", ")
+                ),
+                "They count in neither throughput nor latency. If they are conflicts, use more rows, fewer clients or a higher max_retries.",
+            );
+        }
+        // Where the database shares the machine, a busy CPU says nothing about which of the two is the limit.
+        for machine in
+            self.load_machines.iter().filter(|machine| !self.target_machines.contains(machine))
+        {
+            let busy = self.idle.get(machine).map(|(idle, count)| 100.0 - idle / f64::from(*count));
+            if let Some(busy) = busy.filter(|busy| *busy > SATURATED_PERCENT) {
+                warn(
+                    WarningKind::ClientCpu,
+                    format!(
+                        "The clients' machine, {machine}, was {busy:.0}% busy, so it may have been the limit."
+                    ),
+                    "Close other programs, or run DB Dyno on a machine with more cores.",
+                );
+            }
+        }
+        for (machine, (seconds, reason)) in &self.unsampled {
+            warn(
+                WarningKind::MissingSamples,
+                format!(
+                    "{machine} was not sampled for {seconds} s: {}.",
+                    reason.trim_end_matches('.')
+                ),
+                "Throughput and latency do not depend on these samples.",
+            );
+        }
+        warnings
+    }
+}

@@ -1,0 +1,70 @@
+//! Answers the window's requests. Each is a line or two over a method that the CLI can call too.
+
+use dbdyno_model::{About, Address, ParsedUrl, Reply, Request, Result, VERSION};
+
+use crate::{App, catalogue, quick_start};
+
+impl App {
+    pub async fn handle(&self, request: Request) -> Result<Reply> {
+        Ok(match request {
+            Request::About {} => Reply::About(About {
+                version: VERSION.into(),
+                data_folder: self.home().display().to_string(),
+                secrets: self.secret_home().await,
+            }),
+            Request::Workloads {} => Reply::Workloads(catalogue()),
+            Request::Inventory {} => Reply::Inventory(self.inventory().await?),
+            Request::SaveMachine { name, replaces, machine } => self
+                .save_machine(name.trim(), replaces.as_deref(), machine)
+                .await
+                .map(Reply::SaveMachine)?,
+            Request::RemoveMachine { name } => {
+                self.remove_machine(&name).await.map(Reply::RemoveMachine)?
+            }
+            Request::TestMachine { name, machine } => {
+                Reply::TestMachine(self.test_machine(&name, machine).await?)
+            }
+            Request::ParseUrl { url } => {
+                let (address, password) = Address::parse(&url)?;
+                Reply::ParseUrl(ParsedUrl {
+                    address,
+                    password: password.map(|secret| secret.expose().into()),
+                })
+            }
+            Request::SaveTarget { name, replaces, target } => {
+                Reply::SaveTarget(self.save_target(name.trim(), replaces.as_deref(), target).await?)
+            }
+            Request::RemoveTarget { name } => {
+                self.remove_target(&name).await.map(Reply::RemoveTarget)?
+            }
+            Request::TestTarget { name, target } => {
+                Reply::TestTarget(self.test_target(&name, target).await?)
+            }
+            Request::CleanTarget { name } => Reply::CleanTarget(self.clean_target(&name).await?),
+            Request::ProvideSecret { id, secret } => {
+                Reply::ProvideSecret(self.keep_secret(id, secret).await)
+            }
+            Request::TrustHostKey { host, fingerprint } => {
+                self.trust_host_key(&host, &fingerprint).map(Reply::TrustHostKey)?
+            }
+            Request::QuickStart {} => Reply::QuickStart(Box::new(quick_start()?)),
+            Request::Plan { profile } => Reply::Plan(self.plan(&profile)?),
+            Request::Check { profile } => Reply::Check(self.survey(*profile).await?.checks),
+            Request::Start { profile } => {
+                Reply::Start(self.start(self.survey(*profile).await?).await?)
+            }
+            Request::Control { session, control } => {
+                self.control(&session, &control).await.map(|_| Reply::Control(()))?
+            }
+            Request::Sessions {} => Reply::Sessions(self.sessions().await?),
+            Request::Session { session } => Reply::Session(Box::new(self.report(&session).await?)),
+            Request::Annotate { session, name, tags, notes } => {
+                self.annotate(&session, &name, &tags, &notes).await.map(Reply::Annotate)?
+            }
+            Request::DeleteSession { session } => {
+                self.delete_session(&session).await.map(Reply::DeleteSession)?
+            }
+            Request::Figure { figure } => Reply::Figure(self.figure(&figure).await?),
+        })
+    }
+}

@@ -1,0 +1,116 @@
+//! Adding, removing, trusting and testing machines.
+
+use std::sync::Arc;
+
+use dbdyno_machines::Link;
+use dbdyno_model::{
+    Hardware, Inventory, LOCAL_MACHINE, Machine, Need, Problem, ProblemCode, Result,
+};
+
+use crate::{App, blocking, inventory::vacate, locked};
+
+impl App {
+    pub async fn save_machine(
+        &self,
+        name: &str,
+        replaces: Option<&str>,
+        machine: Machine,
+    ) -> Result<()> {
+        if name == LOCAL_MACHINE {
+            return Err(
+                Problem::invalid("The name \"local\" is taken: it is this machine.").at("/name")
+            );
+        }
+        dbdyno_machines::validate(&machine)?;
+        self.edit_inventory(|inventory| {
+            vacate(&mut inventory.machines, name, replaces)?;
+            inventory.machines.insert(name.into(), machine);
+            for target in inventory.targets.values_mut() {
+                let mentions = target
+                    .machines
+                    .iter_mut()
+                    .chain(target.nodes.iter_mut().flat_map(|node| &mut node.machine));
+                mentions
+                    .filter(|mention| Some(mention.as_str()) == replaces)
+                    .for_each(|mention| *mention = name.into());
+            }
+            Ok(())
+        })
+        .await
+    }
+
+    pub async fn remove_machine(&self, name: &str) -> Result<()> {
+        self.edit_inventory(|inventory| {
+            let user = inventory
+                .targets
+                .iter()
+                .find(|(_, target)| target.named_machines().iter().any(|own| own == name));
+            if let Some((target, _)) = user {
+                return Err(Problem::invalid(format!("The target \"{target}\" runs on {name}."))
+                    .advise("Edit or remove that target first."));
+            }
+            find_machine(inventory, name)?;
+            inventory.machines.remove(name);
+            Ok(())
+        })
+        .await
+    }
+
+    /// Tests `draft` if given, else the inventory's entry.
+    pub async fn test_machine(&self, name: &str, draft: Option<Machine>) -> Result<Hardware> {
+        let machine = match draft {
+            Some(draft) => Some(draft),
+            None => find_machine(&self.0.inventory.read()?, name)?,
+        };
+        Ok(self.reach_machine(name, machine).await?.1)
+    }
+
+    /// `None` is this machine.
+    pub(crate) async fn reach_machine(
+        &self,
+        name: &str,
+        machine: Option<Machine>,
+    ) -> Result<(Link, Hardware)> {
+        let (name, secrets) = (name.to_owned(), Arc::clone(&self.0.secrets));
+        let reached = blocking(move || {
+            let link = match machine {
+                Some(machine) => Link::connect(&name, &machine, secrets)?,
+                None => Link::local(),
+            };
+            link.hardware().map(|hardware| (link, hardware))
+        });
+        reached.await.inspect_err(|problem| {
+            if let Some(Need::HostKey(key)) = problem.need.as_deref() {
+                let mut shown = locked(&self.0.shown_keys);
+                shown.retain(|earlier| earlier != key);
+                shown.push(key.clone());
+            }
+        })
+    }
+
+    pub fn trust_host_key(&self, host: &str, fingerprint: &str) -> Result<()> {
+        let mut shown = locked(&self.0.shown_keys);
+        let Some(place) =
+            shown.iter().rposition(|key| key.host == host && key.fingerprint == fingerprint)
+        else {
+            return Err(Problem::new(
+                ProblemCode::NotFound,
+                format!("{host} has not offered the key {fingerprint}."),
+            )
+            .advise("Test the machine again."));
+        };
+        dbdyno_machines::trust_host_key(&shown.remove(place))
+    }
+}
+
+/// `None` is this machine.
+pub(crate) fn find_machine(inventory: &Inventory, name: &str) -> Result<Option<Machine>> {
+    match inventory.machines.get(name) {
+        None if name != LOCAL_MACHINE => Err(Problem::unknown(
+            "machine",
+            name,
+            inventory.machines.keys().map(String::as_str).chain([LOCAL_MACHINE]),
+        )),
+        machine => Ok(machine.cloned()),
+    }
+}

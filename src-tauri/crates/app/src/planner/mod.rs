@@ -1,0 +1,257 @@
+//! Turns a profile into its runs, in order. It touches no server.
+
+mod sweep;
+mod validate;
+
+use std::collections::{BTreeMap, HashMap};
+
+use dbdyno_model::{
+    Cell, Contender, Params, Plan, Problem, ProblemCode, Profile, Result, Seconds, TargetNeed,
+    WorkloadEntry, WorkloadSpec, text::grouped,
+};
+use dbdyno_workloads::{Effect, build, describe_kind, resolve};
+
+use crate::{App, inventory::find_target};
+
+const MAX_RUNS: usize = 10_000;
+const DEFAULT_WARMUP: Seconds = Seconds(10);
+const DEFAULT_DURATION: Seconds = Seconds(60);
+const DEFAULT_SEED: u32 = 1;
+const DEFAULT_MAX_RETRIES: u32 = 10;
+
+/// One contender, with one value for each swept knob, on one variant of one workload.
+struct Series<'a> {
+    entry: (usize, &'a WorkloadEntry),
+    contender: &'a Contender,
+    name: String,
+    knobs: Params,
+    spec: WorkloadSpec,
+    /// Its place in the entry's sweep.
+    step: usize,
+}
+
+impl App {
+    pub fn plan(&self, profile: &Profile) -> Result<Plan> {
+        let plan = plan(profile)?;
+        let targets = self.0.inventory.targets(&self.0.inventory.read()?)?;
+        for (index, contender) in profile.contenders.iter().enumerate() {
+            find_target(&targets, &contender.target)
+                .map_err(|problem| problem.at(format_args!("/contenders/{index}/target")))?;
+        }
+        Ok(plan)
+    }
+}
+
+/// Workloads run one after another; within each, repeats; within a repeat, client counts; and at
+/// each count the contenders take turns, so that drift falls on all of them alike.
+pub(crate) fn plan(profile: &Profile) -> Result<Plan> {
+    validate::profile(profile)?;
+    let mut all_series = Vec::new();
+    for (index, contender) in profile.contenders.iter().enumerate() {
+        all_series.extend(series_of(profile, index, contender)?);
+        refuse_beyond_limit(all_series.len())?;
+    }
+
+    let mut client_order: HashMap<usize, Vec<u32>> = HashMap::new();
+    let mut cells = Vec::new();
+    for (turn, series) in all_series.iter().enumerate() {
+        let (Series { contender, entry: (index, entry), .. }, variant) =
+            (series, variant_of(series, &all_series));
+        let counts =
+            contender.clients.as_ref().or(entry.clients.as_ref()).or(profile.clients.as_ref());
+        let missing = || {
+            Problem::invalid("The profile has no client counts.")
+                .advise("Add some, such as \"clients\": [1, 4, 16].")
+                .at("/clients")
+        };
+        let order = client_order.entry(*index).or_default();
+        for clients in validate::clients(counts.ok_or_else(missing)?)? {
+            if !order.contains(&clients) {
+                order.push(clients);
+            }
+            let rank = order.iter().position(|count| *count == clients);
+            for repeat in 1..=contender.repeats.or(entry.repeats).or(profile.repeats).unwrap_or(1) {
+                cells.push((
+                    (*index, series.step, repeat, rank, turn),
+                    cell(profile, series, &variant, clients, repeat),
+                ));
+                refuse_beyond_limit(cells.len())?;
+            }
+        }
+    }
+    cells.sort_by_key(|(order, _)| *order);
+    let cells: Vec<_> = cells.into_iter().map(|(_, cell)| cell).collect();
+    Ok(Plan {
+        run_seconds: cells.iter().map(|cell| u64::from(cell.total_seconds())).sum(),
+        targets: needs(&cells)?,
+        cells,
+    })
+}
+
+fn series_of<'a>(
+    profile: &'a Profile,
+    index: usize,
+    contender: &'a Contender,
+) -> Result<Vec<Series<'a>>> {
+    let at_knobs = |problem: Problem| problem.at(format_args!("/contenders/{index}/knobs"));
+    let knob_sets =
+        sweep::expand(&contender.knobs.clone().unwrap_or_default()).map_err(at_knobs)?;
+    let mut found: Vec<Series<'a>> = Vec::new();
+    for entry in profile
+        .workloads
+        .iter()
+        .enumerate()
+        .filter(|(_, entry)| validate::takes_part(contender, entry))
+    {
+        for (step, spec) in specs_of(entry, (index, contender))?.into_iter().enumerate() {
+            if found
+                .iter()
+                .any(|other| other.entry.1.label() == entry.1.label() && other.spec == spec)
+            {
+                let problem = Problem::invalid(format!(
+                    "Two workloads are both called \"{}\" and have the same options.",
+                    entry.1.label()
+                ));
+                return Err(problem
+                    .advise("Give one a \"name\", or use \"repeats\".")
+                    .at(format_args!("/workloads/{}", entry.0)));
+            }
+            for knobs in &knob_sets {
+                let name = match sweep::distinguishing(knobs, &knob_sets).as_str() {
+                    "" => contender.name.clone(),
+                    swept => format!("{} ({swept})", contender.name),
+                };
+                found.push(Series {
+                    entry,
+                    contender,
+                    name,
+                    knobs: knobs.clone(),
+                    spec: spec.clone(),
+                    step,
+                });
+            }
+            refuse_beyond_limit(found.len())?;
+        }
+    }
+    Ok(found)
+}
+
+/// The entry's options, with the contender's overrides, swept and resolved.
+fn specs_of(
+    (entry_index, entry): (usize, &WorkloadEntry),
+    (index, contender): (usize, &Contender),
+) -> Result<Vec<WorkloadSpec>> {
+    let known = describe_kind(&entry.kind)?.options;
+    let mut overrides = contender.options.clone().unwrap_or_default();
+    overrides.retain(|name, _| known.iter().any(|option| option.name == name));
+    let locate = |problem: Problem| {
+        let option = problem.field.as_deref().and_then(|field| field.strip_prefix('/'));
+        match option.is_some_and(|option| overrides.contains_key(option)) {
+            true => problem.at(format_args!("/contenders/{index}/options")),
+            false => problem.at(format_args!("/workloads/{entry_index}")),
+        }
+    };
+    let options = entry.options.clone().into_iter().chain(overrides.clone()).collect();
+    let mut specs = Vec::new();
+    for given in sweep::expand(&options).map_err(locate)? {
+        // Sweeping an option that has no effect would only repeat a run under another name.
+        let spec = resolve(&entry.kind, &given).map_err(locate)?;
+        if !specs.contains(&spec) {
+            specs.push(spec);
+        }
+    }
+    Ok(specs)
+}
+
+fn variant_of(series: &Series<'_>, all: &[Series<'_>]) -> String {
+    let namesakes = all.iter().filter(|other| {
+        other.name == series.name && other.entry.1.label() == series.entry.1.label()
+    });
+    sweep::distinguishing(&series.spec.options, namesakes.map(|other| &other.spec.options))
+}
+
+fn cell(profile: &Profile, series: &Series<'_>, variant: &str, clients: u32, repeat: u32) -> Cell {
+    let Series { contender, entry: (_, entry), .. } = series;
+    let Seconds(warmup) =
+        contender.warmup.or(entry.warmup).or(profile.warmup).unwrap_or(DEFAULT_WARMUP);
+    let Seconds(duration) =
+        contender.duration.or(entry.duration).or(profile.duration).unwrap_or(DEFAULT_DURATION);
+    let run_params = [
+        clients,
+        warmup,
+        duration,
+        profile.seed.unwrap_or(DEFAULT_SEED),
+        profile.max_retries.unwrap_or(DEFAULT_MAX_RETRIES),
+    ];
+    let mut params = series.spec.options.clone();
+    params.extend(
+        Cell::RUN_PARAMS
+            .into_iter()
+            .zip(run_params)
+            .map(|(name, value)| (name.into(), value.into())),
+    );
+    params.extend(
+        series
+            .knobs
+            .iter()
+            .map(|(name, value)| (format!("{}{name}", Cell::KNOB_PREFIX), value.clone())),
+    );
+    Cell {
+        contender: series.name.clone(),
+        target: contender.target.clone(),
+        workload: entry.label().into(),
+        kind: entry.kind.clone(),
+        variant: variant.into(),
+        clients,
+        repeat,
+        warmup_seconds: warmup,
+        duration_seconds: duration,
+        params,
+    }
+}
+
+/// Plays the runs through against empty targets.
+fn needs(cells: &[Cell]) -> Result<Vec<TargetNeed>> {
+    let mut workloads = BTreeMap::new();
+    let mut targets: BTreeMap<&str, (TargetNeed, HashMap<String, (String, u64)>)> = BTreeMap::new();
+    for cell in cells {
+        let key = (&cell.contender, cell.workload_label());
+        if !workloads.contains_key(&key) {
+            let workload = build(&cell.workload_spec())?;
+            workloads.insert(key.clone(), (workload.dataset(cell.seed()), workload.effect()));
+        }
+        let (dataset, effect) = &workloads[&key];
+        let empty = || {
+            (TargetNeed { target: cell.target.clone(), disk_bytes: 0, loads: 0 }, HashMap::new())
+        };
+        let (need, tables) = targets.entry(&cell.target).or_insert_with(empty);
+        let ready = dataset.iter().all(|wanted| {
+            tables.get(&wanted.table.name).is_some_and(|(has, _)| *has == wanted.fingerprint)
+        });
+        if !ready || *effect == Effect::Spends {
+            need.loads += u32::from(!ready);
+            for table in dataset {
+                let fingerprint = if *effect == Effect::Spends {
+                    String::new()
+                } else {
+                    table.fingerprint.clone()
+                };
+                tables.insert(table.table.name.clone(), (fingerprint, table.estimated_bytes));
+            }
+            need.disk_bytes = need.disk_bytes.max(tables.values().map(|(_, bytes)| bytes).sum());
+        }
+    }
+    Ok(targets.into_values().map(|(need, _)| need).collect())
+}
+
+fn refuse_beyond_limit(runs: usize) -> Result<()> {
+    if runs <= MAX_RUNS {
+        return Ok(());
+    }
+    let message =
+        format!("The matrix has more than the limit of {} runs.", grouped(MAX_RUNS as u64));
+    Err(Problem::new(ProblemCode::Limit, message).advise("Shorten a list, or split the profile."))
+}
+
+#[cfg(test)]
+mod tests;

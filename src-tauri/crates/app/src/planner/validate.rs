@@ -1,0 +1,134 @@
+//! The rules of a profile that its types cannot hold. Each problem points at its field.
+
+use dbdyno_model::{
+    Contender, MAX_CLIENTS, PROFILE_VERSION, Problem, Profile, Result, Scalar, Seconds, Setting,
+    WorkloadEntry, pointer_step, text::grouped,
+};
+use dbdyno_workloads::describe_kind;
+
+const MAX_REPEATS: u32 = 1000;
+
+pub(super) fn profile(profile: &Profile) -> Result<()> {
+    require(profile.version == PROFILE_VERSION, "/version", "The version must be 1.")?;
+    require(!profile.name.trim().is_empty(), "/name", "The profile needs a name.")?;
+    require(
+        !profile.contenders.is_empty(),
+        "/contenders",
+        "The profile needs at least one contender.",
+    )?;
+    require(
+        !profile.workloads.is_empty(),
+        "/workloads",
+        "The profile needs at least one workload.",
+    )?;
+    matrix(&profile.clients, profile.duration, profile.repeats)?;
+    for (index, entry) in profile.workloads.iter().enumerate() {
+        workload(entry, profile)
+            .map_err(|problem| problem.at(format_args!("/workloads/{index}")))?;
+    }
+    for index in 0..profile.contenders.len() {
+        contender(index, profile)
+            .map_err(|problem| problem.at(format_args!("/contenders/{index}")))?;
+    }
+    Ok(())
+}
+
+pub(super) fn clients(setting: &Setting) -> Result<Vec<u32>> {
+    let mut counts = Vec::new();
+    for value in setting.values() {
+        let count = match value {
+            Scalar::Integer(count) => {
+                u32::try_from(*count).ok().filter(|count| (1..=MAX_CLIENTS).contains(count))
+            }
+            _ => None,
+        };
+        let range = || {
+            format!(
+                "A client count must be a whole number from 1 to {}, not {}.",
+                grouped(MAX_CLIENTS.into()),
+                dbdyno_formats::to_json(value).trim()
+            )
+        };
+        let count = count.ok_or_else(|| Problem::invalid(range()).at("/clients"))?;
+        require(
+            !counts.contains(&count),
+            "/clients",
+            &format!("The client count {count} is listed twice."),
+        )?;
+        counts.push(count);
+    }
+    require(!counts.is_empty(), "/clients", "The list of client counts is empty.")?;
+    Ok(counts)
+}
+
+pub(super) fn takes_part(contender: &Contender, entry: &WorkloadEntry) -> bool {
+    contender
+        .workloads
+        .as_ref()
+        .is_none_or(|names| names.iter().any(|name| name == entry.label() || *name == entry.kind))
+}
+
+fn workload(entry: &WorkloadEntry, profile: &Profile) -> Result<()> {
+    describe_kind(&entry.kind)?;
+    require(!entry.label().trim().is_empty(), "/name", "A workload's name cannot be empty.")?;
+    let namesake = profile
+        .workloads
+        .iter()
+        .any(|other| other.label() == entry.label() && other.kind != entry.kind);
+    require(
+        !namesake,
+        "/name",
+        &format!("Two kinds of workload are both called \"{}\".", entry.label()),
+    )?;
+    matrix(&entry.clients, entry.duration, entry.repeats)
+}
+
+fn contender(index: usize, profile: &Profile) -> Result<()> {
+    let contender = &profile.contenders[index];
+    require(!contender.name.trim().is_empty(), "/name", "The contender needs a name.")?;
+    let taken = profile.contenders[..index].iter().any(|earlier| earlier.name == contender.name);
+    require(!taken, "/name", &format!("Two contenders are both called \"{}\".", contender.name))?;
+    require(!contender.target.is_empty(), "/target", "The contender needs a target.")?;
+    matrix(&contender.clients, contender.duration, contender.repeats)?;
+
+    let known = || profile.workloads.iter().flat_map(|entry| [entry.label(), entry.kind.as_str()]);
+    if let Some(name) =
+        contender.workloads.iter().flatten().find(|name| known().all(|known| known != *name))
+    {
+        return Err(Problem::unknown(
+            "workload",
+            name,
+            profile.workloads.iter().map(WorkloadEntry::label),
+        )
+        .at("/workloads"));
+    }
+    let mut options = Vec::new();
+    for entry in profile.workloads.iter().filter(|entry| takes_part(contender, entry)) {
+        options.extend(describe_kind(&entry.kind)?.options.iter().map(|option| option.name));
+    }
+    require(!options.is_empty(), "/workloads", "The contender takes part in no workload.")?;
+    options.sort_unstable();
+    options.dedup();
+    match contender.options.iter().flatten().find(|(name, _)| !options.contains(&name.as_str())) {
+        Some((name, _)) => Err(Problem::unknown("workload option", name, options)
+            .at(pointer_step(name))
+            .at("/options")),
+        None => Ok(()),
+    }
+}
+
+/// What a profile, a workload and a contender can each set.
+fn matrix(counts: &Option<Setting>, duration: Option<Seconds>, repeats: Option<u32>) -> Result<()> {
+    counts.as_ref().map(clients).transpose()?;
+    require(duration != Some(Seconds(0)), "/duration", "The duration must be at least 1 s.")?;
+    let in_range = repeats.is_none_or(|repeats| (1..=MAX_REPEATS).contains(&repeats));
+    require(
+        in_range,
+        "/repeats",
+        &format!("Repeats must be from 1 to {}.", grouped(MAX_REPEATS.into())),
+    )
+}
+
+fn require(holds: bool, field: &str, message: &str) -> Result<()> {
+    if holds { Ok(()) } else { Err(Problem::invalid(message).at(field)) }
+}

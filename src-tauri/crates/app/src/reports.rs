@@ -1,0 +1,120 @@
+//! Stored sessions, with their figures worked out.
+
+use std::collections::{HashMap, hash_map::Entry};
+
+use dbdyno_analysis::{ANALYSIS_VERSION, FigureRun, Tally};
+use dbdyno_model::{
+    Cell, FigureData, FigureSpec, Problem, ProblemCode, Result, RunReport, RunStatus,
+    SessionListing, SessionReport, Setup, Summary,
+};
+use dbdyno_store::StoredRun;
+
+use crate::{App, session};
+
+/// A cell's workload options, as they are printed beside its result.
+pub fn conditions(cell: &Cell) -> Result<String> {
+    Ok(dbdyno_workloads::build(&cell.workload_spec())?.conditions())
+}
+
+impl App {
+    /// Newest first.
+    pub async fn sessions(&self) -> Result<Vec<SessionListing>> {
+        self.recover().await;
+        self.store().sessions().await
+    }
+
+    /// The id that `reference` stands for: an id, the start of just one, or `latest`.
+    pub async fn find_session(&self, reference: &str) -> Result<String> {
+        let ids = self.store().sessions().await?.into_iter().map(|listing| listing.session.id);
+        let found: Vec<_> = match reference {
+            "latest" => ids.take(1).collect(),
+            start => ids.filter(|id| !start.is_empty() && id.starts_with(start)).collect(),
+        };
+        let problem = match found.as_slice() {
+            [only] => return Ok(only.clone()),
+            [] => {
+                Problem::new(ProblemCode::NotFound, format!("There is no session \"{reference}\"."))
+            }
+            several => {
+                Problem::invalid(format!("{} sessions start with \"{reference}\".", several.len()))
+            }
+        };
+        Err(problem.advise("`dbdyno sessions` lists them."))
+    }
+
+    pub async fn report(&self, id: &str) -> Result<SessionReport> {
+        let (session, setup) = self.store().session(id).await?;
+        let mut runs = Vec::new();
+        for stored in self.store().runs(id, ANALYSIS_VERSION).await? {
+            runs.push(self.run_report(stored, &setup).await?);
+        }
+        Ok(SessionReport { session, runs, setup })
+    }
+
+    pub async fn annotate(&self, id: &str, name: &str, tags: &[String], notes: &str) -> Result<()> {
+        if name.trim().is_empty() {
+            return Err(Problem::invalid("A session needs a name.").at("/name"));
+        }
+        let mut kept: Vec<String> = Vec::new();
+        for tag in tags.iter().map(|tag| tag.trim()) {
+            if !tag.is_empty() && !kept.iter().any(|earlier| earlier == tag) {
+                kept.push(tag.into());
+            }
+        }
+        self.store().annotate(id, name.trim(), &kept, notes).await
+    }
+
+    pub async fn delete_session(&self, id: &str) -> Result<()> {
+        let (session, _) = self.store().session(id).await?;
+        let running = || {
+            Problem::new(ProblemCode::Busy, "This session is still running.")
+                .advise("Stop it first.")
+        };
+        let lock = self.store().try_lock(&session::lock_name(&session.id))?.ok_or_else(running)?;
+        self.store().delete_session(id).await?;
+        lock.retire();
+        Ok(())
+    }
+
+    pub async fn figure(&self, spec: &FigureSpec) -> Result<FigureData> {
+        let (mut sessions, mut reports) = (HashMap::new(), Vec::<(String, RunReport)>::new());
+        for id in &spec.runs {
+            // A run that was picked twice is still one repeat.
+            if reports.iter().any(|(_, report)| report.run.id == *id) {
+                continue;
+            }
+            let stored = self.store().run(id, ANALYSIS_VERSION).await?;
+            let (_, setup) = match sessions.entry(stored.session.clone()) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(place) => place.insert(self.store().session(&stored.session).await?),
+            };
+            reports.push((stored.session.clone(), self.run_report(stored, setup).await?));
+        }
+        let runs = reports.iter().map(|(session, report)| {
+            let (session, setup) = &sessions[session];
+            Ok(FigureRun { session, setup, report, conditions: conditions(&report.run.cell)? })
+        });
+        dbdyno_analysis::figure(&runs.collect::<Result<Vec<_>>>()?, spec.measure)
+    }
+
+    /// A run that is still going has no figures here; its timeline has the ones so far.
+    async fn run_report(
+        &self,
+        StoredRun { run, summary, .. }: StoredRun,
+        setup: &Setup,
+    ) -> Result<RunReport> {
+        let summary = match (summary, run.status) {
+            (Some(cached), _) => cached,
+            (None, RunStatus::Pending | RunStatus::Running) => Summary::default(),
+            (None, _) => {
+                let mut tally = Tally::new(&run.cell, setup);
+                self.store().tick_cursor(&run.id).read(|tick| _ = tally.add(tick)).await?;
+                let summary = tally.summary();
+                // It is only a cache, and a full disk must not keep a session from opening.
+                let _ = self.store().cache_summary(&run.id, &summary, ANALYSIS_VERSION).await;
+                summary
+            }
+        };
+        Ok(RunReport { run, summary })
+    }
+}

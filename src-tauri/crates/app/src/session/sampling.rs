@@ -1,0 +1,77 @@
+//! Samples a session's machines throughout, and hands their readings to whichever run is on.
+
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, Mutex},
+    time::{Duration, Instant},
+};
+
+use dbdyno_machines::{Reading, Sampler};
+use dbdyno_model::{Tick, TickSource};
+use tokio::sync::mpsc::UnboundedSender;
+
+use crate::{checks::Machines, locked};
+
+pub(super) struct Sampling {
+    tap: Arc<Mutex<Option<Tap>>>,
+    _samplers: Mutex<Vec<Sampler>>,
+}
+
+struct Tap {
+    start: Instant,
+    length: Duration,
+    /// The run's machines, each with its next sequence number.
+    sequences: BTreeMap<String, u64>,
+    ticks: UnboundedSender<Tick>,
+}
+
+impl Sampling {
+    pub fn start(machines: &Machines) -> Self {
+        let tap: Arc<Mutex<Option<Tap>>> = Arc::default();
+        let samplers = machines.iter().map(|(name, (link, _))| {
+            let (name, tap) = (name.clone(), Arc::clone(&tap));
+            link.sample(move |reading| {
+                if let Some(tap) = locked(&tap).as_mut() {
+                    tap.pass_on(&name, reading);
+                }
+            })
+        });
+        Self { _samplers: Mutex::new(samplers.collect()), tap }
+    }
+
+    pub fn attach(
+        &self,
+        machines: impl Iterator<Item = String>,
+        start: Instant,
+        length: Duration,
+        ticks: UnboundedSender<Tick>,
+    ) {
+        *locked(&self.tap) =
+            Some(Tap { start, length, sequences: machines.map(|name| (name, 0)).collect(), ticks });
+    }
+
+    pub fn detach(&self) {
+        *locked(&self.tap) = None;
+    }
+}
+
+impl Tap {
+    fn pass_on(&mut self, machine: &str, Reading { taken, span, samples, missing }: Reading) {
+        let Some(sequence) = self.sequences.get_mut(machine) else { return };
+        // A reading that is mostly from before the run would show the dataset's load in it.
+        let end = taken.saturating_duration_since(self.start);
+        if end < span / 2 || end > self.length + span / 2 {
+            return;
+        }
+        let end_ms = end.min(self.length).as_millis() as u64;
+        let tick = Tick::new(
+            TickSource::Machine(machine.into()),
+            *sequence,
+            end_ms,
+            span.as_millis() as u32,
+        );
+        *sequence += 1;
+        // The run has ended if no one listens.
+        let _ = self.ticks.send(Tick { samples, missing, ..tick });
+    }
+}

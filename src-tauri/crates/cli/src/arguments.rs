@@ -1,0 +1,113 @@
+//! The command line. Scripts depend on it: add freely, but never rename or remove.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+const EPILOGUE: &str = "\
+SESSION is an id, the start of one, or `latest`. DBDYNO_HOME overrides the data folder.
+Exit status: 0 all runs ok, 1 some run failed or was interrupted, 2 refused before anything started.";
+
+/// Benchmarks databases, and keeps what is needed to defend the numbers.
+#[derive(Parser)]
+#[command(name = "dbdyno", version, after_help = EPILOGUE)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Use this inventory, not the one in the data folder
+    #[arg(long, global = true, value_name = "FILE")]
+    pub inventory: Option<PathBuf>,
+    /// Add or replace a target for this command
+    // Split by hand later: clap would print a malformed value, password and all.
+    #[arg(long = "target", global = true, value_name = "NAME=URL")]
+    pub targets: Vec<String>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Show a profile's runs, time and checks; change nothing
+    Plan {
+        profile: PathBuf,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Run a profile
+    Run {
+        profile: PathBuf,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// List the sessions, newest first
+    Sessions(Output),
+    /// Show a session's results
+    Show {
+        session: String,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Save a session as CSV or JSON
+    Export {
+        session: String,
+        /// The extension picks the format: .csv or .json
+        #[arg(long, value_name = "FILE")]
+        out: PathBuf,
+        #[arg(long, value_enum, default_value_t = Kind::Results)]
+        kind: Kind,
+    },
+    /// Drop the datasets that DB Dyno created in a target
+    Clean {
+        #[arg(value_name = "TARGET")]
+        name: String,
+    },
+    /// Stop a running session, whichever process runs it
+    Stop { session: String },
+    /// Skip the current run of a running session
+    Skip { session: String },
+    /// Change a session's name, tags or notes
+    Annotate {
+        session: String,
+        #[arg(long)]
+        name: Option<String>,
+        /// Replaces the tags; repeat it for several
+        #[arg(long = "tag", value_name = "TAG")]
+        tags: Option<Vec<String>>,
+        #[arg(long)]
+        notes: Option<String>,
+    },
+    /// Delete a session and its ticks
+    Delete { session: String },
+    /// List the targets and machines
+    Targets(Output),
+    /// Connect to a target or a machine, and say what it is
+    Test {
+        name: String,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Approve a machine's unknown host key
+    Trust {
+        machine: String,
+        /// Approve without asking, if the key is this one; repeat it for jump hosts
+        #[arg(long = "fingerprint", value_name = "SHA256:…")]
+        fingerprints: Vec<String>,
+    },
+    /// Keep a target's or a machine's secret in the OS keyring; it is asked for, or read from stdin
+    Login { name: String },
+    /// List the workloads and their options
+    Workloads(Output),
+}
+
+#[derive(Args, Clone, Copy)]
+pub struct Output {
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(ValueEnum, Clone, Copy)]
+pub enum Kind {
+    /// A row for each run
+    Results,
+    /// A row for each second and line of each panel
+    Ticks,
+}

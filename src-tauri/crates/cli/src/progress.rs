@@ -1,0 +1,171 @@
+//! Shows a session's progress on stderr: a bar on a terminal, and a line for each finished run.
+
+use std::collections::HashSet;
+
+use dbdyno_app::App;
+use dbdyno_model::{
+    Activity, Control, Phase, Problem, Result, RunReport, RunStatus, SessionEvent, SessionReport,
+    text::{counted, duration, grouped},
+};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::{Exit, note, tables};
+
+/// Returns the final report. A first signal stops the session; a second gives up on its clean-up.
+pub async fn follow(app: &App, session: &str, mut signals: Signals) -> Result<SessionReport> {
+    let style = ProgressStyle::with_template("{prefix}\n{bar:24.cyan/blue} {wide_msg}")
+        .expect("the template is valid");
+    let bar = ProgressBar::new(1).with_style(style);
+    let mut display = Display {
+        bar: bar.clone(),
+        report: None,
+        announced: HashSet::new(),
+        phase: None,
+        problem: None,
+    };
+    let stopping = async {
+        signals.next().await;
+        bar.suspend(|| note("Stopping…"));
+        let _ = app.control(session, &Control::Stop).await;
+        signals.next().await;
+    };
+    tokio::select! {
+        () = app.follow_session(session, |event| display.show(event)) => {}
+        () = stopping => std::process::exit(Exit::RunFailed as i32),
+    }
+    bar.finish_and_clear();
+    match (display.problem, display.report) {
+        (None, Some(report)) => Ok(*report),
+        (problem, _) => Err(problem.expect("a stream ends with a report or a problem")),
+    }
+}
+
+struct Display {
+    bar: ProgressBar,
+    report: Option<Box<SessionReport>>,
+    announced: HashSet<String>,
+    phase: Option<(String, Phase)>,
+    problem: Option<Problem>,
+}
+
+impl Display {
+    fn show(&mut self, event: SessionEvent) {
+        match event {
+            SessionEvent::Report { report } => self.announce(report),
+            SessionEvent::Activity { activity } => self.draw(activity),
+            SessionEvent::Problem { problem } => self.problem = Some(problem),
+        }
+    }
+
+    fn announce(&mut self, report: Box<SessionReport>) {
+        if self.report.is_none() {
+            self.bar.suspend(|| {
+                note(&format!(
+                    "Session {}: {}",
+                    report.session.id,
+                    counted(report.runs.len() as u64, "run")
+                ))
+            });
+        }
+        for (index, RunReport { run, summary }) in report.runs.iter().enumerate() {
+            if matches!(run.status, RunStatus::Pending | RunStatus::Running)
+                || !self.announced.insert(run.id.clone())
+            {
+                continue;
+            }
+            let outcome = match &run.reason {
+                Some(reason) => format!("{}. {reason}", run.status.name()),
+                None => format!(
+                    "{} TPS, p95 {} ms",
+                    tables::number(summary.totals.tps),
+                    tables::number(summary.totals.latency_ms.p95)
+                ),
+            };
+            self.bar.suspend(|| note(&format!("{}: {outcome}", title(&report, index))));
+        }
+        self.report = Some(report);
+    }
+
+    fn draw(
+        &mut self,
+        Activity { run, phase, done, total, phase_seconds_left, session_seconds_left }: Activity,
+    ) {
+        let Some(report) = &self.report else { return };
+        let Some(index) = report.runs.iter().position(|report| report.run.id == run) else {
+            return;
+        };
+        let (doing, unit) = match phase {
+            Phase::Preparing => ("preparing", ""),
+            Phase::Loading => ("loading", "rows"),
+            Phase::Indexing => ("indexing", "tables"),
+            Phase::Verifying => ("verifying", "tables"),
+            Phase::Connecting => ("connecting", "clients"),
+            Phase::WarmingUp => ("warming up", "s"),
+            Phase::Measuring => ("measuring", "s"),
+        };
+        let mut message = doing.to_owned();
+        if total > 0 {
+            message += &format!(", {} of {} {unit}", grouped(done), grouped(total));
+        }
+        if let Some(left) = phase_seconds_left.filter(|_| unit != "s") {
+            message += &format!(", {} left", duration(left));
+        }
+        message += &format!(" · {} left in all", duration(session_seconds_left));
+
+        let is_new = self.phase.replace((run.clone(), phase)) != Some((run, phase));
+        if self.bar.is_hidden() && is_new && matches!(phase, Phase::Loading | Phase::Measuring) {
+            note(&format!("{}: {message}", title(report, index)));
+        }
+        self.bar.update(|state| {
+            state.set_len(total.max(1));
+            state.set_pos(done);
+        });
+        self.bar.set_prefix(title(report, index));
+        self.bar.set_message(message);
+    }
+}
+
+fn title(report: &SessionReport, index: usize) -> String {
+    format!(
+        "[{}/{}] {}",
+        index + 1,
+        report.runs.len(),
+        tables::cell_title(&report.runs[index].run.cell)
+    )
+}
+
+/// Ctrl-C, and on Unix also SIGTERM. SIGHUP is left alone, so that `nohup` works.
+pub struct Signals {
+    #[cfg(unix)]
+    streams: [tokio::signal::unix::Signal; 2],
+}
+
+#[cfg(unix)]
+impl Signals {
+    pub fn listen() -> Result<Self> {
+        use tokio::signal::unix::{SignalKind, signal};
+        let listen = |kind| signal(kind).map_err(|error| Problem::io("listen for signals", &error));
+        Ok(Self { streams: [listen(SignalKind::interrupt())?, listen(SignalKind::terminate())?] })
+    }
+
+    async fn next(&mut self) {
+        let [interrupt, terminate] = &mut self.streams;
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    }
+}
+
+#[cfg(not(unix))]
+impl Signals {
+    pub fn listen() -> Result<Self> {
+        Ok(Self {})
+    }
+
+    async fn next(&mut self) {
+        if tokio::signal::ctrl_c().await.is_err() {
+            std::future::pending().await
+        }
+    }
+}

@@ -1,0 +1,242 @@
+//! Results as text for people. Scripts should read `--json`.
+
+use comfy_table::{CellAlignment, Table, presets};
+use dbdyno_model::{
+    Cell, Check, CheckOutcome, Hardware, InventoryView, Plan, RunReport, SessionListing,
+    SessionReport, TargetFacts, WorkloadInfo,
+    text::{bytes, counted, duration, grouped},
+};
+
+/// At least three significant digits; a dash for what is not known.
+pub fn number(value: Option<f64>) -> String {
+    match value {
+        None => "–".into(),
+        Some(value) if value >= 99.95 || value == 0.0 => grouped(value.round() as u64),
+        Some(value) => format!("{value:.*}", (2.0 - value.log10().floor()).min(4.0) as usize),
+    }
+}
+
+pub fn cell_title(cell: &Cell) -> String {
+    let repeat =
+        if cell.repeat > 1 { format!(" · repeat {}", cell.repeat) } else { String::new() };
+    printable(&format!(
+        "{} · {} · {}{repeat}",
+        cell.contender,
+        cell.workload_label(),
+        counted(cell.clients, "client")
+    ))
+}
+
+pub fn plan(plan: &Plan, checks: &[Check]) -> String {
+    let row = |(cell, index): (&Cell, u32)| {
+        let timing =
+            [cell.warmup_seconds, cell.duration_seconds].map(|seconds| duration(seconds.into()));
+        [identity(index, cell), timing.into()].concat()
+    };
+    let mut text = table(
+        &[">#", "contender", "workload", ">clients", ">repeat", ">warm-up", ">measured"],
+        plan.cells.iter().zip(1..).map(row),
+    );
+    text += &format!(
+        "\n\n{} in {}, plus loading.\n",
+        counted(plan.cells.len() as u64, "run"),
+        duration(plan.run_seconds)
+    );
+    for need in &plan.targets {
+        text += &format!(
+            "{}: about {} of data, {} at most.\n",
+            need.target,
+            bytes(need.disk_bytes),
+            counted(need.loads, "load")
+        );
+    }
+    let row = |check: &Check| {
+        let outcome = match check.outcome {
+            CheckOutcome::Passed => "ok",
+            CheckOutcome::Warning => "warning",
+            CheckOutcome::Failed => "FAILED",
+        };
+        vec![outcome.into(), check.subject.clone(), check.message.clone()]
+    };
+    format!("{text}\n{}", table(&["check", "of", ""], checks.iter().map(row)))
+}
+
+pub fn report(SessionReport { session, runs, setup }: &SessionReport) -> String {
+    let mut lines = vec![format!("{} ({}): {}", session.name, session.id, session.status.name())];
+    lines.extend(session.reason.clone());
+    for (name, target) in &setup.targets {
+        lines.push(format!("{name}: {} {}", target.facts.engine_name, target.facts.version));
+    }
+    let mut notes = Vec::new();
+    for (RunReport { run, summary }, index) in runs.iter().zip(1..) {
+        let conditions = dbdyno_app::conditions(&run.cell)
+            .map(|conditions| format!("{}: {conditions}", run.cell.workload_label()));
+        lines.extend(conditions.ok().filter(|line| !lines.contains(line)));
+        notes.extend(
+            run.reason.iter().map(|reason| format!("#{index} {}: {reason}", run.status.name())),
+        );
+        notes.extend(
+            summary
+                .warnings
+                .iter()
+                .map(|warning| format!("#{index} warning: {} {}", warning.message, warning.advice)),
+        );
+    }
+    let row = |(RunReport { run, summary }, index): (&RunReport, u32)| {
+        let (totals, latency) = (&summary.totals, summary.totals.latency_ms);
+        let figures = [totals.tps, totals.qps, latency.p50, latency.p95, latency.p99].map(number);
+        let counts = [totals.retries, totals.errors]
+            .map(|count| count.map_or_else(|| number(None), grouped));
+        [identity(index, &run.cell), vec![run.status.name().into()], figures.into(), counts.into()]
+            .concat()
+    };
+    let header = [
+        ">#",
+        "contender",
+        "workload",
+        ">clients",
+        ">repeat",
+        "status",
+        ">TPS",
+        ">QPS",
+        ">p50 ms",
+        ">p95 ms",
+        ">p99 ms",
+        ">retries",
+        ">errors",
+    ];
+    let paragraph = |lines: Vec<String>| {
+        lines.iter().map(|line| printable(line)).collect::<Vec<_>>().join("\n")
+    };
+    [paragraph(lines), table(&header, runs.iter().zip(1..).map(row)), paragraph(notes)].join("\n\n")
+}
+
+pub fn sessions(sessions: &[SessionListing]) -> String {
+    if sessions.is_empty() {
+        return "There are no sessions yet. Start one with `dbdyno run PROFILE`.".into();
+    }
+    let row = |SessionListing { session, runs, runs_ok, .. }: &SessionListing| {
+        vec![
+            session.id.clone(),
+            session.status.name().into(),
+            format!("{runs_ok} of {runs}"),
+            session.name.clone(),
+            session.tags.join(", "),
+        ]
+    };
+    table(&["session", "status", ">runs ok", "name", "tags"], sessions.iter().map(row))
+}
+
+pub fn inventory(inventory: &InventoryView) -> String {
+    let targets = inventory
+        .targets
+        .iter()
+        .map(|(name, target)| vec![name.clone(), target.url.clone(), target.machines.join(", ")]);
+    let machines =
+        inventory.machines.iter().map(|(name, machine)| vec![name.clone(), machine.ssh.clone()]);
+    let local = vec![dbdyno_model::LOCAL_MACHINE.into(), "(this machine)".into()];
+    [
+        format!("Inventory: {}", inventory.path),
+        table(&["target", "url", "machines"], targets),
+        table(&["machine", "ssh"], machines.chain([local])),
+    ]
+    .join("\n\n")
+}
+
+pub fn facts(facts: &TargetFacts) -> String {
+    let encryption = match facts.encrypted {
+        Some(true) => ", over TLS",
+        Some(false) => ", not encrypted",
+        None => "",
+    };
+    printable(&format!(
+        "{} {}, {} ms away{encryption}",
+        facts.engine_name,
+        facts.version,
+        number(Some(facts.round_trip_ms))
+    ))
+}
+
+pub fn hardware(hardware: &Hardware) -> String {
+    let size = |size: Option<u64>| size.map_or_else(|| number(None), bytes);
+    let facts = [
+        ("host", hardware.hostname.clone()),
+        ("system", hardware.os.clone()),
+        ("kernel", hardware.kernel.clone()),
+        ("CPU", hardware.cpu_model.clone()),
+        ("cores", hardware.cores.map(|cores| cores.to_string())),
+        (
+            "memory",
+            hardware
+                .memory_bytes
+                .map(|memory| format!("{:.1} GiB", memory as f64 / f64::from(1 << 30))),
+        ),
+    ];
+    let disks = hardware
+        .disks
+        .iter()
+        .map(|disk| ("disk", Some(format!("{}, {}", disk.name, size(disk.size_bytes)))));
+    let volumes = (hardware.volumes.iter()).map(|volume| {
+        (
+            "volume",
+            Some(format!(
+                "{}, {}, {} free",
+                volume.mount_point,
+                volume.file_system,
+                bytes(volume.free_bytes)
+            )),
+        )
+    });
+    table(
+        &[],
+        facts
+            .into_iter()
+            .chain(disks)
+            .chain(volumes)
+            .filter_map(|(name, value)| Some(vec![name.into(), value?])),
+    )
+}
+
+pub fn workloads(workloads: &[WorkloadInfo]) -> String {
+    let describe = |workload: &WorkloadInfo| {
+        let options: Vec<_> = workload
+            .options
+            .iter()
+            .map(|option| format!("{}={}", option.name, option.default))
+            .collect();
+        format!("{}: {}\n  {}", workload.kind, workload.summary, options.join(" "))
+    };
+    workloads.iter().map(describe).collect::<Vec<_>>().join("\n\n")
+}
+
+fn identity(index: u32, cell: &Cell) -> Vec<String> {
+    vec![
+        index.to_string(),
+        cell.contender.clone(),
+        cell.workload_label(),
+        grouped(cell.clients.into()),
+        cell.repeat.to_string(),
+    ]
+}
+
+/// A heading that starts with `>` is of a column that is aligned to the right.
+fn table(header: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
+    let mut table = Table::new();
+    table.load_preset(presets::NOTHING);
+    if !header.is_empty() {
+        table.set_header(header.iter().map(|heading| heading.trim_start_matches('>')));
+    }
+    table.add_rows(rows.map(|row| row.iter().map(|text| printable(text)).collect::<Vec<_>>()));
+    for (index, column) in table.column_iter_mut().enumerate() {
+        column.set_padding((0, 2));
+        if header.get(index).is_some_and(|heading| heading.starts_with('>')) {
+            column.set_cell_alignment(CellAlignment::Right);
+        }
+    }
+    table.trim_fmt()
+}
+
+/// Names come from other people's profiles, and must not steer the terminal.
+fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}

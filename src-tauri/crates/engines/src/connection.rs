@@ -1,0 +1,228 @@
+//! One connection, with no pool in between.
+
+use std::sync::{Arc, Mutex, atomic::Ordering};
+
+use futures_util::TryStreamExt;
+use sqlx::{
+    Arguments, AssertSqlSafe, Connection as _, Database, Either, Encode, Executor, Row, SqlSafeStr,
+    SqlStr, Type, postgres::PgTypeInfo,
+};
+
+use crate::{DbError, Engine, Param, ParamType, RowSource, Rows, Statement, wire::Socket};
+
+/// A row of an administrative query. NULL is `None`.
+pub type TextRow = Vec<Option<String>>;
+
+pub struct Connection {
+    socket: Socket,
+    pub(crate) engine: &'static dyn Engine,
+    pub(crate) in_flight: InFlight,
+}
+
+/// Dropping a statement's future does not stop the server. This notes such connections, so that
+/// their endpoint can end them.
+pub(crate) struct InFlight {
+    busy: bool,
+    pub(crate) server_id: Option<u64>,
+    abandoned: Arc<Mutex<Vec<u64>>>,
+    interrupt: Option<Arc<std::sync::atomic::AtomicBool>>,
+}
+
+impl Drop for InFlight {
+    fn drop(&mut self) {
+        if !self.busy {
+            return;
+        }
+        self.interrupt.iter().for_each(|flag| flag.store(true, Ordering::Relaxed));
+        if let (Some(id), Ok(mut abandoned)) = (self.server_id, self.abandoned.lock()) {
+            abandoned.push(id);
+        }
+    }
+}
+
+/// Runs the same code on whichever sqlx connection is inside, and converts its error.
+macro_rules! on_socket {
+    ($connection:expr, $socket:ident => $body:expr) => {{
+        $connection.in_flight.busy = true;
+        let result = match &mut $connection.socket {
+            Socket::Postgres($socket) => async { $body }.await,
+            Socket::MySql($socket) => async { $body }.await,
+            Socket::Sqlite($socket, _) => async { $body }.await,
+        };
+        $connection.finish(result)
+    }};
+}
+
+impl Connection {
+    pub(crate) fn new(
+        socket: Socket,
+        engine: &'static dyn Engine,
+        abandoned: Arc<Mutex<Vec<u64>>>,
+    ) -> Self {
+        let interrupt = match &socket {
+            Socket::Sqlite(_, flag) => Some(Arc::clone(flag)),
+            _ => None,
+        };
+        Self {
+            socket,
+            engine,
+            in_flight: InFlight { busy: false, server_id: None, abandoned, interrupt },
+        }
+    }
+
+    pub fn engine(&self) -> &'static dyn Engine {
+        self.engine
+    }
+
+    /// Does the preparing now, so that no measured transaction pays for it.
+    pub async fn prepare(&mut self, statement: &Statement) -> Result<(), DbError> {
+        if !statement.is_prepared() {
+            return Ok(());
+        }
+        let Socket::Postgres(socket) = &mut self.socket else {
+            return on_socket!(self, socket => socket.prepare(statement.sql()).await.map(drop));
+        };
+        // The types that sysbench declares, so that the planner sees the same statement.
+        let declare = |kind: &ParamType| match kind {
+            ParamType::Integer => <i64 as Type<sqlx::Postgres>>::type_info(),
+            ParamType::Text => PgTypeInfo::with_name("varchar"),
+        };
+        let types: Vec<_> = statement.types.iter().map(declare).collect();
+        let result = socket.prepare_with(statement.sql(), &types).await.map(drop);
+        self.finish(result)
+    }
+
+    /// Receives every row, and returns how many were returned or matched.
+    pub async fn execute(
+        &mut self,
+        statement: &Statement,
+        params: &[Param<'_>],
+    ) -> Result<u64, DbError> {
+        if !statement.is_prepared() {
+            return self.send(statement.render(params), None).await;
+        }
+        self.send(statement.sql(), Some(params)).await
+    }
+
+    /// Sends plain text, which may hold several statements.
+    pub async fn run(&mut self, sql: impl Into<String>) -> Result<u64, DbError> {
+        self.send(AssertSqlSafe(sql.into()).into_sql_str(), None).await
+    }
+
+    async fn send(&mut self, sql: SqlStr, params: Option<&[Param<'_>]>) -> Result<u64, DbError> {
+        // SQLite repeats the last write's count after a statement that wrote nothing.
+        let reads = matches!(self.socket, Socket::Sqlite(..)) && sql.as_str().starts_with("SELECT");
+        on_socket!(self, socket => {
+            let arguments = params.map(|params| bind(socket, params)).transpose()?;
+            let mut results = socket.fetch_many((sql, arguments));
+            let (mut returned, mut matched) = (0, 0);
+            while let Some(item) = results.try_next().await? {
+                match item {
+                    Either::Left(done) if !reads => matched += done.rows_affected(),
+                    Either::Left(_) => {}
+                    Either::Right(_) => returned += 1,
+                }
+            }
+            Ok(matched.max(returned))
+        })
+    }
+
+    /// Sends plain text and reads each value as text, whatever type or collation it claims.
+    pub async fn query(&mut self, sql: impl Into<String>) -> Result<Vec<TextRow>, DbError> {
+        let sql = AssertSqlSafe(sql.into());
+        on_socket!(self, socket => {
+            let mut rows = Vec::new();
+            for row in socket.fetch_all(sql).await? {
+                let values = (0..row.len()).map(|index| row.try_get_unchecked(index));
+                rows.push(values.collect::<sqlx::Result<TextRow>>()?);
+            }
+            Ok(rows)
+        })
+    }
+
+    /// The first value of the first row.
+    pub async fn query_value(&mut self, sql: impl Into<String>) -> Result<Option<String>, DbError> {
+        let row = self.query(sql).await?.into_iter().next();
+        Ok(row.and_then(|row| row.into_iter().next()).flatten())
+    }
+
+    /// The first row as numbers. NULL and anything else is `None`.
+    pub async fn query_numbers<const N: usize>(
+        &mut self,
+        sql: impl Into<String>,
+    ) -> Result<[Option<i64>; N], DbError> {
+        let row = self.query(sql).await?.into_iter().next().unwrap_or_default();
+        Ok(std::array::from_fn(|index| row.get(index)?.as_ref()?.parse().ok()))
+    }
+
+    pub(crate) async fn copy(
+        &mut self,
+        statement: &str,
+        source: &mut dyn RowSource,
+    ) -> Result<(), DbError> {
+        let Socket::Postgres(socket) = &mut self.socket else {
+            unreachable!("only engines on the PostgreSQL wire load by COPY");
+        };
+        self.in_flight.busy = true;
+        let result = async {
+            let mut copy = socket.copy_in_raw(statement).await?;
+            loop {
+                let mut rows = Rows::for_copy();
+                if !source.next_batch(&mut rows) {
+                    return copy.finish().await.map(drop);
+                }
+                copy.send(rows.into_text().into_bytes()).await?;
+            }
+        }
+        .await;
+        self.finish(result)
+    }
+
+    /// The bulk path of engines that have no COPY: a multi-row INSERT for each batch.
+    pub(crate) async fn insert_batches(
+        &mut self,
+        table: &str,
+        source: &mut dyn RowSource,
+    ) -> Result<(), DbError> {
+        loop {
+            let mut rows = Rows::for_insert(self.engine.dialect(), table);
+            if !source.next_batch(&mut rows) {
+                return Ok(());
+            }
+            self.run(rows.into_text()).await?;
+        }
+    }
+
+    /// Says goodbye, so that the server logs no aborted connection and frees the slot at once.
+    pub async fn close(self) {
+        // There is nothing to do about a goodbye that fails.
+        let _ = match self.socket {
+            Socket::Postgres(socket) => socket.close().await,
+            Socket::MySql(socket) => socket.close().await,
+            Socket::Sqlite(socket, _) => socket.close().await,
+        };
+    }
+
+    fn finish<T>(&mut self, result: sqlx::Result<T>) -> Result<T, DbError> {
+        self.in_flight.busy = false;
+        result.map_err(|error| DbError::new(error, self.engine))
+    }
+}
+
+/// The connection is passed only to name its database.
+fn bind<C>(_: &C, params: &[Param<'_>]) -> sqlx::Result<<C::Database as Database>::Arguments>
+where
+    C: sqlx::Connection,
+    for<'a> i64: Encode<'a, C::Database> + Type<C::Database>,
+    for<'a> &'a str: Encode<'a, C::Database> + Type<C::Database>,
+{
+    let mut arguments = <C::Database as Database>::Arguments::default();
+    for param in params {
+        match *param {
+            Param::Integer(value) => arguments.add(value),
+            Param::Text(text) => arguments.add(text),
+        }
+        .map_err(sqlx::Error::Encode)?;
+    }
+    Ok(arguments)
+}

@@ -1,0 +1,178 @@
+//! A way to reach a target: its address, password and engine, and the knobs of each connection.
+
+use std::{
+    sync::{Arc, Mutex},
+    time::{Duration, Instant},
+};
+
+use dbdyno_model::{
+    Address, EndpointSpec, Params, Problem, ProblemCode, Result, Secret, TargetFacts, Wire,
+};
+use tokio::time::timeout;
+
+use crate::{Connection, DbError, Engine, engines, wire};
+
+/// A saturated server can take many seconds to accept one more client.
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(60);
+/// A user is waiting for this one.
+const INSPECT_TIMEOUT: Duration = Duration::from_secs(10);
+const TERMINATE_TIMEOUT: Duration = Duration::from_secs(1);
+
+#[derive(Clone)]
+pub struct Endpoint {
+    address: Address,
+    engine: &'static dyn Engine,
+    options: Arc<wire::Options>,
+    knobs: Params,
+    abandoned: Arc<Mutex<Vec<u64>>>,
+}
+
+/// A first look at a target. It changes nothing, and creates no SQLite file.
+pub struct Inspection {
+    pub facts: TargetFacts,
+    pub connection: Connection,
+    pub endpoint: Endpoint,
+}
+
+impl Endpoint {
+    pub fn new(spec: &EndpointSpec, password: Option<&Secret>) -> Result<Self> {
+        let engine = engines::by_id(&spec.engine)?;
+        let endpoint = Self::assemble(&spec.address, password, engine, true)?;
+        Ok(Self { knobs: spec.knobs.clone(), ..endpoint })
+    }
+
+    fn assemble(
+        address: &Address,
+        password: Option<&Secret>,
+        engine: &'static dyn Engine,
+        may_create: bool,
+    ) -> Result<Self> {
+        Ok(Self {
+            address: address.clone(),
+            engine,
+            options: Arc::new(wire::Options::new(address, password, may_create)?),
+            knobs: Params::new(),
+            abandoned: Arc::default(),
+        })
+    }
+
+    pub async fn inspect(address: &Address, password: Option<&Secret>) -> Result<Inspection> {
+        let endpoint = Self::assemble(address, password, engines::plain(address.wire), false)?;
+        let inspection = timeout(INSPECT_TIMEOUT, endpoint.clone().identify()).await;
+        inspection
+            .unwrap_or_else(|_| Err(no_answer(INSPECT_TIMEOUT)))
+            .map_err(|error| endpoint.explain(&error))
+    }
+
+    async fn identify(mut self) -> Result<Inspection, DbError> {
+        let mut connection = self.connect().await?;
+        let banner = connection.query_value(wire::banner_query(self.address.wire)).await?;
+        let banner = banner.unwrap_or_default();
+        let (engine, version) = engines::detect(self.address.wire, &banner);
+        (self.engine, connection.engine) = (engine, engine);
+
+        let mut round_trip = Duration::MAX;
+        for _ in 0..5 {
+            let sent = Instant::now();
+            connection.run("SELECT 1").await?;
+            round_trip = round_trip.min(sent.elapsed());
+        }
+        // Both need privileges that a benchmark user may lack, and neither is worth failing for.
+        let encrypted = engine.is_encrypted(&mut connection).await.ok().flatten();
+        let data_directory =
+            engine.data_directory(&mut connection, &self.address).await.ok().flatten();
+        let facts = TargetFacts {
+            engine: engine.id().into(),
+            engine_name: engine.name().into(),
+            version,
+            banner,
+            encrypted,
+            round_trip_ms: round_trip.as_micros() as f64 / 1e3,
+            data_directory,
+        };
+        Ok(Inspection { facts, connection, endpoint: self })
+    }
+
+    pub fn engine(&self) -> &'static dyn Engine {
+        self.engine
+    }
+
+    pub async fn connect(&self) -> Result<Connection, DbError> {
+        let opening = async {
+            let mut connection = self.connect_plainly().await?;
+            for (name, value) in &self.knobs {
+                self.engine.set_knob(&mut connection, name, value).await?;
+            }
+            Ok(connection)
+        };
+        timeout(CONNECT_TIMEOUT, opening).await.unwrap_or_else(|_| Err(no_answer(CONNECT_TIMEOUT)))
+    }
+
+    async fn connect_plainly(&self) -> Result<Connection, DbError> {
+        let socket =
+            self.options.connect().await.map_err(|error| DbError::new(error, self.engine))?;
+        let mut connection = Connection::new(socket, self.engine, Arc::clone(&self.abandoned));
+        connection.in_flight.server_id = self.engine.greet(&mut connection).await?;
+        Ok(connection)
+    }
+
+    /// Ends, on the server, the statements of connections that were dropped while they ran.
+    /// It gives up quickly: a server that does not answer must not hold up a Stop.
+    pub async fn terminate_abandoned(&self) {
+        let ids =
+            self.abandoned.lock().map(|mut ids| std::mem::take(&mut *ids)).unwrap_or_default();
+        if ids.is_empty() {
+            return;
+        }
+        let terminating = async {
+            let mut connection = self.connect_plainly().await?;
+            self.engine.terminate(&mut connection, &ids).await?;
+            connection.close().await;
+            Ok::<_, DbError>(())
+        };
+        let _ = timeout(TERMINATE_TIMEOUT, terminating).await;
+    }
+
+    /// Puts a failure to connect in plain words.
+    pub fn explain(&self, error: &DbError) -> Problem {
+        let Address { user, database, wire, .. } = &self.address;
+        let server = self.address.server();
+        if *wire == Wire::Sqlite {
+            return error.explain(&format!("open {server}"));
+        }
+        let (action, advice) = match error.cause {
+            ProblemCode::Authentication => {
+                (format!("log in to {server} as {user}"), "Check the user name and the password.")
+            }
+            ProblemCode::NotFound => (
+                format!("open the database \"{database}\" at {server}"),
+                "Check its name, or create it first: DB Dyno creates only tables.",
+            ),
+            ProblemCode::Permission => (
+                format!("use the database \"{database}\" at {server}"),
+                "Check the database's name, and that the server lets this user in from this machine.",
+            ),
+            ProblemCode::Tls => (
+                format!("set up TLS with {server}"),
+                "Check the TLS mode, the CA certificate and the host name on the server's certificate.",
+            ),
+            ProblemCode::Limit => (
+                format!("connect to {server}"),
+                "Close other connections, or raise the server's limit.",
+            ),
+            ProblemCode::Unreachable => (
+                format!("reach {server}"),
+                "Check the address and the kind of database, that the server is running, and that no firewall is in between.",
+            ),
+            _ => return error.explain(&format!("connect to {server}")),
+        };
+        error.explain(&action).advise(advice)
+    }
+}
+
+fn no_answer(waited: Duration) -> DbError {
+    DbError::lost(
+        ProblemCode::Unreachable,
+        format!("there was no answer within {} s", waited.as_secs()),
+    )
+}

@@ -1,0 +1,277 @@
+//! MySQL, and what its close kin share with it.
+
+use async_trait::async_trait;
+use dbdyno_model::{Address, ProblemCode, Scalar, Wire};
+
+use crate::{
+    Connection, DbError, Dialect, Engine, Key, Limit, Limits, Recovery, Relation, RowSource, Table,
+};
+
+const ONLY_GLOBAL: &str = "1229";
+const READ_ONLY_VARIABLE: &str = "1238";
+const NO_SUCH_THREAD: &str = "1094";
+
+pub(super) struct MySqlFamily {
+    pub id: &'static str,
+    pub name: &'static str,
+    pub recognise: fn(&str) -> Option<String>,
+    pub further_conflicts: &'static [&'static str],
+}
+
+pub(super) static MYSQL: MySqlFamily = MySqlFamily {
+    id: "mysql",
+    name: "MySQL",
+    // Distributions and builds add lower-case suffixes; other engines add their names.
+    recognise: |banner| {
+        let version = banner.split('-').next()?;
+        (!banner.contains(char::is_uppercase)).then(|| version.to_owned())
+    },
+    further_conflicts: &[],
+};
+
+#[async_trait]
+impl Engine for MySqlFamily {
+    fn id(&self) -> &'static str {
+        self.id
+    }
+
+    fn name(&self) -> &'static str {
+        self.name
+    }
+
+    fn wire(&self) -> Wire {
+        Wire::MySql
+    }
+
+    fn dialect(&self) -> Dialect {
+        Dialect::MySql
+    }
+
+    fn recognise(&self, banner: &str) -> Option<String> {
+        (self.recognise)(banner)
+    }
+
+    fn classify(&self, code: &str) -> (Recovery, ProblemCode) {
+        match code {
+            // Deadlock, lock wait timeout, and the duplicate key of two clients refilling one id.
+            "1213" | "1205" | "1062" => (Recovery::Retry, ProblemCode::Database),
+            _ if self.further_conflicts.contains(&code) => (Recovery::Retry, ProblemCode::Database),
+            // Killed or timed-out statements.
+            "1317" | "1969" | "3024" => (Recovery::GiveUp, ProblemCode::Database),
+            // Shutdown, and killed or expired connections.
+            "1053" | "1152" | "1927" | "3169" | "4031" => {
+                (Recovery::Reconnect, ProblemCode::Unreachable)
+            }
+            "1040" | "1203" | "1226" => (Recovery::Reconnect, ProblemCode::Limit),
+            "1461" => (Recovery::Abort, ProblemCode::Limit),
+            "1021" | "1114" => (Recovery::Abort, ProblemCode::DiskFull),
+            "1045" | "1698" => (Recovery::Abort, ProblemCode::Authentication),
+            "1044" | "1130" | "1142" | "1143" | "1227" | "1290" => {
+                (Recovery::Abort, ProblemCode::Permission)
+            }
+            "1049" => (Recovery::Abort, ProblemCode::NotFound),
+            "3159" => (Recovery::Abort, ProblemCode::Tls),
+            _ => (Recovery::Abort, ProblemCode::Database),
+        }
+    }
+
+    async fn is_encrypted(&self, connection: &mut Connection) -> Result<Option<bool>, DbError> {
+        Ok(status(connection, "SESSION", "Ssl_cipher").await?.map(|cipher| !cipher.is_empty()))
+    }
+
+    async fn data_directory(
+        &self,
+        connection: &mut Connection,
+        _: &Address,
+    ) -> Result<Option<String>, DbError> {
+        connection.query_value("SELECT @@datadir").await
+    }
+
+    async fn limits(&self, connection: &mut Connection) -> Result<Limits, DbError> {
+        let settings = "SELECT @@max_connections, @@max_user_connections, @@max_prepared_stmt_count, @@open_files_limit,
+            (SELECT count(*) FROM information_schema.processlist WHERE user = substring_index(user(), '@', 1))";
+        let [connections, per_user, prepared, files, mine] =
+            connection.query_numbers(settings).await?;
+        let connected = status_number(connection, "Threads_connected").await?;
+        let limit = |setting, value: Option<i64>, used: i64| {
+            value.map(|value| Limit {
+                setting,
+                value: value.max(0) as u64,
+                free: (value - used).max(0) as u64,
+            })
+        };
+        // This connection will have closed by the time the clients come.
+        let connection_limits = [
+            limit("max_connections", connections, connected - 1),
+            limit(
+                "max_user_connections",
+                per_user.filter(|limit| *limit != 0),
+                mine.unwrap_or(1) - 1,
+            ),
+        ];
+        Ok(Limits {
+            connections: connection_limits.into_iter().flatten().min_by_key(|limit| limit.free),
+            prepared_statements: limit(
+                "max_prepared_stmt_count",
+                prepared,
+                status_number(connection, "Prepared_stmt_count").await?,
+            ),
+            open_files: limit(
+                "open_files_limit",
+                files.filter(|limit| *limit > 0),
+                connected + status_number(connection, "Open_files").await?,
+            ),
+            files_per_client: 1,
+        })
+    }
+
+    /// The server checks privileges before it looks for the table. So statements on a table that
+    /// does not exist show what roles and wildcard grants really allow, and change nothing.
+    async fn check_privileges(
+        &self,
+        connection: &mut Connection,
+        _: &Address,
+    ) -> Result<(), DbError> {
+        let absent = "dbdyno_absent_3f9c1b7e";
+        if self.relations(connection).await?.iter().any(|relation| relation.name == absent) {
+            return Ok(());
+        }
+        for (privilege, probe) in [
+            ("SELECT", format!("SELECT 1 FROM {absent}")),
+            ("CREATE", format!("CREATE TABLE {absent}_copy LIKE {absent}")),
+            ("INSERT", format!("INSERT INTO {absent} VALUES (1)")),
+            ("UPDATE", format!("UPDATE {absent} SET k = 1")),
+            ("DELETE", format!("DELETE FROM {absent}")),
+            ("INDEX", format!("CREATE INDEX k ON {absent} (k)")),
+            ("DROP", format!("DROP TABLE {absent}")),
+        ] {
+            match connection.run(probe).await {
+                Err(error) if error.code == "1142" => {
+                    let reason =
+                        format!("this user lacks the {privilege} privilege on the database");
+                    return Err(DbError::refusal(ProblemCode::Permission, reason));
+                }
+                Err(error) if error.cause != ProblemCode::Database => return Err(error),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    async fn relations(&self, connection: &mut Connection) -> Result<Vec<Relation>, DbError> {
+        let rows = connection.query("SELECT table_name, table_comment FROM information_schema.tables WHERE table_schema = database()");
+        Ok(rows.await?.into_iter().map(Relation::from_name_and_comment).collect())
+    }
+
+    fn create_table(&self, table: &Table) -> String {
+        let key = match &table.key {
+            Key::Primary(columns) => format!("PRIMARY KEY ({columns})"),
+            Key::Plain(index) => format!("KEY {} ({})", index.name, index.columns),
+        };
+        let storage = table.storage_engine.as_ref().map(|engine| format!(" ENGINE = {engine}"));
+        // By default MariaDB may swap a missing storage engine for another, with only a warning.
+        format!(
+            "SET sql_mode = concat_ws(',', nullif(@@sql_mode, ''), 'NO_ENGINE_SUBSTITUTION'); CREATE TABLE {} ({}, {key}){} COMMENT = '{}'",
+            table.name,
+            table.column_definitions("INTEGER AUTO_INCREMENT"),
+            storage.unwrap_or_default(),
+            Table::mark(&table.name),
+        )
+    }
+
+    fn finish_table(&self, table: &Table, _rows: u64) -> Vec<String> {
+        let indexes = table.indexes.iter().map(|index| table.create_index(index));
+        indexes.chain([format!("ANALYZE TABLE {}", table.name)]).collect()
+    }
+
+    /// sqlx does not implement LOAD DATA LOCAL.
+    async fn load(
+        &self,
+        connection: &mut Connection,
+        table: &Table,
+        source: &mut dyn RowSource,
+        _alone: bool,
+    ) -> Result<(), DbError> {
+        connection.insert_batches(&table.name, source).await
+    }
+
+    async fn set_knob(
+        &self,
+        connection: &mut Connection,
+        name: &str,
+        value: &Scalar,
+    ) -> Result<(), DbError> {
+        if name.eq_ignore_ascii_case("autocommit") {
+            return Err(DbError::refusal(
+                ProblemCode::Unsupported,
+                "DB Dyno depends on this setting",
+            ));
+        }
+        let value = match value {
+            Scalar::Text(text) if text.parse::<i64>().is_err() => self.dialect().literal(text),
+            other => other.to_string(),
+        };
+        match connection
+            .run(format!("SET SESSION {} = {value}", self.dialect().identifier(name)))
+            .await
+        {
+            Err(error) if [ONLY_GLOBAL, READ_ONLY_VARIABLE].contains(&error.code.as_str()) => {
+                let reason = "it is a setting of the whole server, and DB Dyno sets only those of a connection";
+                return Err(DbError::refusal(ProblemCode::Unsupported, reason));
+            }
+            result => result?,
+        };
+        // A value out of range is clamped, with only warning 1292 to show for it.
+        let warnings = connection.query("SHOW WARNINGS").await?;
+        match warnings
+            .into_iter()
+            .find(|warning| warning.get(1).is_some_and(|code| code.as_deref() == Some("1292")))
+        {
+            Some(mut warning) => Err(DbError::refusal(
+                ProblemCode::InvalidInput,
+                warning.pop().flatten().unwrap_or_default(),
+            )),
+            None => Ok(()),
+        }
+    }
+
+    async fn greet(&self, connection: &mut Connection) -> Result<Option<u64>, DbError> {
+        let [id, autocommit] =
+            connection.query_numbers("SELECT connection_id(), @@autocommit").await?;
+        // Otherwise single-statement transactions would be counted but never committed.
+        if autocommit != Some(1) {
+            connection.run("SET autocommit = 1").await?;
+        }
+        Ok(id.map(|id| id as u64))
+    }
+
+    async fn terminate(&self, connection: &mut Connection, ids: &[u64]) -> Result<(), DbError> {
+        // After a restart the same ids belong to other people.
+        let mine = connection.query(
+            "SELECT id FROM information_schema.processlist
+             WHERE id <> connection_id() AND db = database() AND user = substring_index(user(), '@', 1)",
+        );
+        let mine: Vec<u64> =
+            mine.await?.iter().filter_map(|row| row.first()?.as_ref()?.parse().ok()).collect();
+        for id in mine.into_iter().filter(|id| ids.contains(id)) {
+            match connection.run(format!("KILL {id}")).await {
+                Err(error) if error.code != NO_SUCH_THREAD => return Err(error),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+async fn status(
+    connection: &mut Connection,
+    scope: &str,
+    name: &str,
+) -> Result<Option<String>, DbError> {
+    let row = connection.query(format!("SHOW {scope} STATUS LIKE '{name}'")).await?.pop();
+    Ok(row.and_then(|mut row| row.pop()).flatten())
+}
+
+async fn status_number(connection: &mut Connection, name: &str) -> Result<i64, DbError> {
+    Ok(status(connection, "GLOBAL", name).await?.and_then(|value| value.parse().ok()).unwrap_or(0))
+}

@@ -1,0 +1,227 @@
+//! PostgreSQL. Error codes are from appendix A of its manual.
+
+use async_trait::async_trait;
+use dbdyno_model::{Address, ProblemCode, Scalar, Wire};
+
+use crate::{
+    Connection, DbError, Dialect, Engine, Key, Limit, Limits, Recovery, Relation, RowSource, Table,
+    wire::APPLICATION_NAME,
+};
+
+/// These would point clients at other tables than ours, or hide them from Stop.
+const RESERVED_KNOBS: [&str; 4] =
+    ["search_path", "role", "session_authorization", "application_name"];
+
+/// Each limit on connections: its name, its value, and what is left of it with this one closed.
+const CONNECTION_LIMITS: &str = "
+    WITH others AS (
+        SELECT usename, datname FROM pg_stat_activity
+        WHERE pid <> pg_backend_pid() AND datid IS NOT NULL AND usesysid IS NOT NULL
+          AND coalesce(backend_type, 'client backend') = 'client backend'),
+    me AS (SELECT rolsuper, rolconnlimit FROM pg_roles WHERE rolname = current_user)
+    SELECT 0, current_setting('max_connections')::int,
+           current_setting('max_connections')::int - (SELECT count(*) FROM others)
+           - CASE WHEN rolsuper THEN 0 ELSE current_setting('superuser_reserved_connections')::int
+                  + coalesce(current_setting('reserved_connections', true)::int, 0) END
+    FROM me
+    UNION ALL
+    SELECT 1, rolconnlimit, rolconnlimit - (SELECT count(*) FROM others WHERE usename = current_user)
+    FROM me WHERE rolconnlimit >= 0 AND NOT rolsuper
+    UNION ALL
+    SELECT 2, datconnlimit, datconnlimit - (SELECT count(*) FROM others WHERE datname = current_database())
+    FROM pg_database, me WHERE datname = current_database() AND datconnlimit >= 0 AND NOT rolsuper
+    ORDER BY 3 LIMIT 1";
+const CONNECTION_SETTINGS: [&str; 3] =
+    ["max_connections", "the role's CONNECTION LIMIT", "the database's CONNECTION LIMIT"];
+
+pub(super) struct Postgres;
+
+#[async_trait]
+impl Engine for Postgres {
+    fn id(&self) -> &'static str {
+        "postgres"
+    }
+
+    fn name(&self) -> &'static str {
+        "PostgreSQL"
+    }
+
+    fn wire(&self) -> Wire {
+        Wire::Postgres
+    }
+
+    fn dialect(&self) -> Dialect {
+        Dialect::Postgres
+    }
+
+    fn recognise(&self, banner: &str) -> Option<String> {
+        Some(banner.strip_prefix("PostgreSQL ")?.split([' ', ',']).next()?.to_owned())
+    }
+
+    fn classify(&self, code: &str) -> (Recovery, ProblemCode) {
+        match code {
+            // Two clients that delete and insert one id collide as a duplicate key.
+            "40001" | "40P01" | "23505" | "55P03" => (Recovery::Retry, ProblemCode::Database),
+            "57014" => (Recovery::GiveUp, ProblemCode::Database),
+            "57P01" | "57P02" | "57P03" | "57P05" | "25P03" => {
+                (Recovery::Reconnect, ProblemCode::Unreachable)
+            }
+            _ if code.starts_with("08") => (Recovery::Reconnect, ProblemCode::Unreachable),
+            "53300" => (Recovery::Reconnect, ProblemCode::Limit),
+            "53100" => (Recovery::Abort, ProblemCode::DiskFull),
+            "28P01" => (Recovery::Abort, ProblemCode::Authentication),
+            "28000" | "42501" | "25006" => (Recovery::Abort, ProblemCode::Permission),
+            "3D000" => (Recovery::Abort, ProblemCode::NotFound),
+            _ => (Recovery::Abort, ProblemCode::Database),
+        }
+    }
+
+    async fn is_encrypted(&self, connection: &mut Connection) -> Result<Option<bool>, DbError> {
+        let ssl = connection
+            .query_value("SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()")
+            .await?;
+        Ok(ssl.map(|ssl| ssl == "t"))
+    }
+
+    async fn data_directory(
+        &self,
+        connection: &mut Connection,
+        _: &Address,
+    ) -> Result<Option<String>, DbError> {
+        connection
+            .query_value("SELECT setting FROM pg_settings WHERE name = 'data_directory'")
+            .await
+    }
+
+    async fn limits(&self, connection: &mut Connection) -> Result<Limits, DbError> {
+        let [which, value, free] = connection.query_numbers(CONNECTION_LIMITS).await?;
+        let connections = which.zip(value).zip(free).map(|((which, value), free)| Limit {
+            setting: CONNECTION_SETTINGS[which as usize],
+            value: value.max(0) as u64,
+            free: free.max(0) as u64,
+        });
+        Ok(Limits { connections, files_per_client: 1, ..Limits::default() })
+    }
+
+    async fn check_privileges(
+        &self,
+        connection: &mut Connection,
+        _: &Address,
+    ) -> Result<(), DbError> {
+        let objection = connection.query_value(
+            "SELECT CASE
+                WHEN pg_is_in_recovery() THEN 'the server is a read-only standby'
+                WHEN current_setting('transaction_read_only') = 'on' THEN 'default_transaction_read_only is on'
+                WHEN current_schema() IS NULL THEN 'no schema on the search_path exists for this user'
+                WHEN NOT has_schema_privilege(current_schema(), 'CREATE') THEN format(
+                    'the CREATE privilege is missing; as an administrator, run GRANT CREATE ON SCHEMA %I TO %I',
+                    current_schema(), current_user)
+             END",
+        );
+        objection
+            .await?
+            .map_or(Ok(()), |reason| Err(DbError::refusal(ProblemCode::Permission, reason)))
+    }
+
+    async fn relations(&self, connection: &mut Connection) -> Result<Vec<Relation>, DbError> {
+        let rows = connection.query(
+            "SELECT relname, obj_description(oid, 'pg_class') FROM pg_class
+             WHERE pg_table_is_visible(oid) AND relnamespace <> 'pg_catalog'::regnamespace",
+        );
+        Ok(rows.await?.into_iter().map(Relation::from_name_and_comment).collect())
+    }
+
+    fn create_table(&self, table: &Table) -> String {
+        // Statements sent together run as one transaction.
+        format!(
+            "CREATE TABLE {name} ({}); COMMENT ON TABLE {name} IS '{}'",
+            table.column_definitions("SERIAL"),
+            Table::mark(&table.name),
+            name = table.name,
+        )
+    }
+
+    fn finish_table(&self, table: &Table, rows: u64) -> Vec<String> {
+        let name = &table.name;
+        let mut statements = vec![match &table.key {
+            Key::Primary(columns) => format!("ALTER TABLE {name} ADD PRIMARY KEY ({columns})"),
+            Key::Plain(index) => table.create_index(index),
+        }];
+        statements.extend(table.indexes.iter().map(|index| table.create_index(index)));
+        statements.extend(table.serial_column().map(|column| {
+            format!(
+                "SELECT setval(pg_get_serial_sequence('{name}', '{}'), {}, false)",
+                column.name,
+                rows + 1
+            )
+        }));
+        // Otherwise autovacuum does this in the middle of whichever run comes first.
+        statements.push(format!("VACUUM (FREEZE, ANALYZE) {name}"));
+        statements
+    }
+
+    async fn load(
+        &self,
+        connection: &mut Connection,
+        table: &Table,
+        source: &mut dyn RowSource,
+        alone: bool,
+    ) -> Result<(), DbError> {
+        let name = &table.name;
+        if !alone {
+            return connection.copy(&format!("COPY {name} FROM STDIN"), source).await;
+        }
+        // FREEZE spares the later vacuum a rewrite of every page. It needs the TRUNCATE.
+        connection.run(format!("BEGIN; TRUNCATE {name}")).await?;
+        connection.copy(&format!("COPY {name} FROM STDIN (FREEZE)"), source).await?;
+        connection.run("COMMIT").await.map(drop)
+    }
+
+    async fn settle(&self, connection: &mut Connection) -> Result<(), DbError> {
+        match connection.run("CHECKPOINT").await {
+            Err(error) if error.cause != ProblemCode::Permission => Err(error),
+            _ => Ok(()),
+        }
+    }
+
+    async fn set_knob(
+        &self,
+        connection: &mut Connection,
+        name: &str,
+        value: &Scalar,
+    ) -> Result<(), DbError> {
+        let refuse = |cause, reason: &str| Err(DbError::refusal(cause, reason));
+        if RESERVED_KNOBS.contains(&name.to_lowercase().as_str()) {
+            return refuse(ProblemCode::Unsupported, "DB Dyno depends on this setting");
+        }
+        let (name, value) =
+            (self.dialect().literal(name), self.dialect().literal(&value.to_string()));
+        // set_config raises an error for a value that it does not take, but accepts any name with a dot.
+        let context = format!("SELECT context FROM pg_settings WHERE lower(name) = lower({name})");
+        match connection.query_value(context).await?.as_deref() {
+            None => refuse(ProblemCode::InvalidInput, "the server has no such setting"),
+            Some("user" | "superuser") => {
+                connection.run(format!("SELECT set_config({name}, {value}, false)")).await.map(drop)
+            }
+            Some(_) => refuse(
+                ProblemCode::Unsupported,
+                "it is a setting of the whole server, and DB Dyno sets only those of a connection",
+            ),
+        }
+    }
+
+    async fn greet(&self, connection: &mut Connection) -> Result<Option<u64>, DbError> {
+        let [pid] = connection.query_numbers("SELECT pg_backend_pid()").await?;
+        Ok(pid.map(|pid| pid as u64))
+    }
+
+    async fn terminate(&self, connection: &mut Connection, ids: &[u64]) -> Result<(), DbError> {
+        let ids: Vec<_> = ids.iter().map(u64::to_string).collect();
+        let sql = format!(
+            "SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+             WHERE pid IN ({}) AND pid <> pg_backend_pid() AND application_name = '{APPLICATION_NAME}'",
+            ids.join(", ")
+        );
+        connection.run(sql).await.map(drop)
+    }
+}

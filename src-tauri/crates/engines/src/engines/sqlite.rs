@@ -1,0 +1,226 @@
+//! SQLite, embedded in DB Dyno's own process.
+
+use std::path::Path;
+
+use async_trait::async_trait;
+use dbdyno_model::{Address, ProblemCode, Scalar, Wire};
+
+use crate::{
+    Connection, DbError, Dialect, Engine, Key, Limits, Recovery, Relation, RowSource, Table,
+};
+
+const JOURNAL_MODE: &str = "journal_mode";
+const JOURNAL_MODES: [&str; 6] = ["delete", "truncate", "persist", "memory", "wal", "off"];
+const SWITCH: &[&str] = &["off", "on"];
+
+/// The pragmas that tune SQLite, each with the words for its values 0, 1, 2 and so on. SQLite
+/// ignores a name that it does not know, and reads a word that it does not know as a default.
+const PRAGMAS: [(&str, &[&str]); 10] = [
+    ("cache_size", &[]),
+    ("checkpoint_fullfsync", SWITCH),
+    ("fullfsync", SWITCH),
+    (JOURNAL_MODE, &[]),
+    ("journal_size_limit", &[]),
+    ("mmap_size", &[]),
+    ("secure_delete", SWITCH),
+    ("synchronous", &["off", "normal", "full", "extra"]),
+    ("temp_store", &["default", "file", "memory"]),
+    ("wal_autocheckpoint", &[]),
+];
+
+pub(super) struct Sqlite;
+
+#[async_trait]
+impl Engine for Sqlite {
+    fn id(&self) -> &'static str {
+        "sqlite"
+    }
+
+    fn name(&self) -> &'static str {
+        "SQLite"
+    }
+
+    fn wire(&self) -> Wire {
+        Wire::Sqlite
+    }
+
+    fn dialect(&self) -> Dialect {
+        Dialect::Sqlite
+    }
+
+    fn recognise(&self, banner: &str) -> Option<String> {
+        banner.strip_prefix("SQLite ").map(str::to_owned)
+    }
+
+    fn classify(&self, code: &str) -> (Recovery, ProblemCode) {
+        // The low byte of an extended result code is the primary code.
+        match code.parse::<u32>().map(|code| (code & 0xff, code)) {
+            // BUSY, LOCKED, PROTOCOL, and CONSTRAINT_PRIMARYKEY.
+            Ok((5 | 6 | 15, _) | (_, 1555)) => (Recovery::Retry, ProblemCode::Busy),
+            Ok((13, _)) => (Recovery::Abort, ProblemCode::DiskFull),
+            Ok((3 | 8 | 14, _)) => (Recovery::Abort, ProblemCode::Permission),
+            _ => (Recovery::Abort, ProblemCode::Database),
+        }
+    }
+
+    async fn is_encrypted(&self, _: &mut Connection) -> Result<Option<bool>, DbError> {
+        Ok(None)
+    }
+
+    async fn data_directory(
+        &self,
+        _: &mut Connection,
+        address: &Address,
+    ) -> Result<Option<String>, DbError> {
+        Ok(Path::new(&address.database).parent().map(|folder| folder.display().to_string()))
+    }
+
+    async fn limits(&self, _: &mut Connection) -> Result<Limits, DbError> {
+        // The database and its journal.
+        Ok(Limits { files_per_client: 2, ..Limits::default() })
+    }
+
+    async fn check_privileges(&self, _: &mut Connection, address: &Address) -> Result<(), DbError> {
+        // Opening the file itself to try it would drop this process's SQLite locks on closing.
+        let path = Path::new(&address.database);
+        let reason = if path.metadata().is_ok_and(|file| file.permissions().readonly()) {
+            "the file is read-only".to_owned()
+        } else if let Some(Err(error)) = path.parent().map(tempfile::tempfile_in) {
+            format!("its folder cannot take a journal file: {}", error.kind())
+        } else {
+            return Ok(());
+        };
+        Err(DbError::refusal(ProblemCode::Permission, reason))
+    }
+
+    async fn relations(&self, connection: &mut Connection) -> Result<Vec<Relation>, DbError> {
+        let rows = connection.query("SELECT lower(name), sql FROM sqlite_schema").await?;
+        let relation = |mut row: crate::TextRow| {
+            let sql = row.pop().flatten().unwrap_or_default();
+            let name = row.pop().flatten().unwrap_or_default();
+            Relation {
+                ours: sql.starts_with("CREATE TABLE") && sql.contains(&Table::mark(&name)),
+                name,
+            }
+        };
+        Ok(rows.into_iter().map(relation).collect())
+    }
+
+    fn objection_to(&self, table: &Table) -> Option<String> {
+        (table.serial_column().is_some() && matches!(table.key, Key::Plain(_)))
+            .then(|| "SQLite generates ids only for a primary key.".into())
+    }
+
+    fn create_table(&self, table: &Table) -> String {
+        let key = match &table.key {
+            Key::Primary(columns) => format!(", PRIMARY KEY ({columns})"),
+            Key::Plain(_) => String::new(),
+        };
+        // SQLite has no table comments, but it keeps the statement's text.
+        let (mark, columns) = (Table::mark(&table.name), table.column_definitions("INTEGER"));
+        format!("CREATE TABLE {} (/* {mark} */ {columns}{key})", table.name)
+    }
+
+    fn finish_table(&self, table: &Table, _rows: u64) -> Vec<String> {
+        let key = match &table.key {
+            Key::Plain(index) => Some(index),
+            Key::Primary(_) => None,
+        };
+        key.into_iter().chain(&table.indexes).map(|index| table.create_index(index)).collect()
+    }
+
+    fn loads_in_parallel(&self) -> bool {
+        false
+    }
+
+    async fn load(
+        &self,
+        connection: &mut Connection,
+        table: &Table,
+        source: &mut dyn RowSource,
+        _alone: bool,
+    ) -> Result<(), DbError> {
+        connection.run("BEGIN IMMEDIATE").await?;
+        connection.insert_batches(&table.name, source).await?;
+        connection.run("COMMIT").await.map(drop)
+    }
+
+    async fn settle(&self, connection: &mut Connection) -> Result<(), DbError> {
+        connection.run("PRAGMA wal_checkpoint(TRUNCATE)").await.map(drop)
+    }
+
+    async fn set_knob(
+        &self,
+        connection: &mut Connection,
+        name: &str,
+        value: &Scalar,
+    ) -> Result<(), DbError> {
+        let wanted = pragma_value(name, value)?;
+        connection.run(format!("PRAGMA {name} = {wanted}")).await?;
+        match connection.query_value(format!("PRAGMA {name}")).await? {
+            Some(actual) if actual != wanted => Err(DbError::refusal(
+                ProblemCode::InvalidInput,
+                format!("SQLite made it {actual} instead"),
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    async fn try_knob(
+        &self,
+        connection: &mut Connection,
+        name: &str,
+        value: &Scalar,
+    ) -> Result<(), DbError> {
+        match name {
+            JOURNAL_MODE => pragma_value(name, value).map(drop),
+            _ => self.set_knob(connection, name, value).await,
+        }
+    }
+
+    /// Whether a database is in WAL mode is written in its file.
+    async fn lasting_value(
+        &self,
+        connection: &mut Connection,
+        name: &str,
+    ) -> Result<Option<Scalar>, DbError> {
+        match name {
+            JOURNAL_MODE => {
+                Ok(connection.query_value("PRAGMA journal_mode").await?.map(Scalar::Text))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    async fn greet(&self, _: &mut Connection) -> Result<Option<u64>, DbError> {
+        Ok(None)
+    }
+
+    /// A dropped connection has already interrupted itself.
+    async fn terminate(&self, _: &mut Connection, _: &[u64]) -> Result<(), DbError> {
+        Ok(())
+    }
+}
+
+/// The value as SQLite will report it back. It is a number or a known word, and so safe in SQL.
+fn pragma_value(name: &str, value: &Scalar) -> Result<String, DbError> {
+    let refuse = |reason| Err(DbError::refusal(ProblemCode::InvalidInput, reason));
+    let Some((_, words)) = PRAGMAS.iter().find(|(known, _)| *known == name) else {
+        return refuse(format!(
+            "the pragmas that can be set are {}",
+            PRAGMAS.map(|(name, _)| name).join(", ")
+        ));
+    };
+    let text = match value {
+        Scalar::Flag(flag) => SWITCH[usize::from(*flag)].to_owned(),
+        other => other.to_string().to_lowercase(),
+    };
+    match (name, words.iter().position(|word| *word == text), text.parse::<i64>()) {
+        (JOURNAL_MODE, ..) if JOURNAL_MODES.contains(&text.as_str()) => Ok(text),
+        (JOURNAL_MODE, ..) => refuse(format!("it must be one of {}", JOURNAL_MODES.join(", "))),
+        (_, Some(number), _) => Ok(number.to_string()),
+        (_, _, Ok(number)) => Ok(number.to_string()),
+        _ if words.is_empty() => refuse("it must be a whole number".into()),
+        _ => refuse(format!("it must be one of {}", words.join(", "))),
+    }
+}

@@ -1,0 +1,72 @@
+//! Opens sqlx connections from addresses. Options are set one by one: a URL cannot carry them all.
+
+mod mysql;
+mod postgres;
+mod sqlite;
+
+use std::{
+    path::Path,
+    sync::{Arc, atomic::AtomicBool},
+};
+
+use dbdyno_model::{Address, Problem, Result, Secret, Wire};
+use sqlx::{
+    ConnectOptions, MySqlConnection, PgConnection, SqliteConnection, mysql::MySqlConnectOptions,
+    postgres::PgConnectOptions, sqlite::SqliteConnectOptions,
+};
+
+pub(crate) use postgres::APPLICATION_NAME;
+pub use postgres::REDIRECTING_VARIABLES;
+
+/// Far above any workload's need. A cache that overflows prepares each statement anew.
+const STATEMENT_CACHE: usize = 1 << 20;
+
+pub(crate) enum Options {
+    Postgres(Box<PgConnectOptions>),
+    MySql(Box<MySqlConnectOptions>),
+    Sqlite(Box<SqliteConnectOptions>),
+}
+
+pub(crate) enum Socket {
+    Postgres(PgConnection),
+    MySql(MySqlConnection),
+    /// Raising the flag interrupts the running statement.
+    Sqlite(SqliteConnection, Arc<AtomicBool>),
+}
+
+impl Options {
+    /// Unless `may_create`, a SQLite file that does not exist yet is stood in for by an empty
+    /// database in memory.
+    pub(crate) fn new(
+        address: &Address,
+        password: Option<&Secret>,
+        may_create: bool,
+    ) -> Result<Self> {
+        for path in [&address.tls_ca, &address.tls_cert, &address.tls_key].into_iter().flatten() {
+            std::fs::File::open(Path::new(path))
+                .map_err(|error| Problem::io(format_args!("read the TLS file {path}"), &error))?;
+        }
+        Ok(match address.wire {
+            Wire::Postgres => Self::Postgres(Box::new(postgres::options(address, password))),
+            Wire::MySql => Self::MySql(Box::new(mysql::options(address, password))),
+            Wire::Sqlite => Self::Sqlite(Box::new(sqlite::options(address, may_create)?)),
+        })
+    }
+
+    pub(crate) async fn connect(&self) -> sqlx::Result<Socket> {
+        match self {
+            Self::Postgres(options) => options.connect().await.map(Socket::Postgres),
+            Self::MySql(options) => options.connect().await.map(Socket::MySql),
+            Self::Sqlite(options) => sqlite::connect(options).await,
+        }
+    }
+}
+
+/// A query that every engine on the wire answers with its version string.
+pub(crate) fn banner_query(wire: Wire) -> &'static str {
+    match wire {
+        Wire::Postgres | Wire::MySql => "SELECT version()",
+        // SQLite reads a file only when it must, and only then notices that it is no database.
+        Wire::Sqlite => "SELECT 'SQLite ' || sqlite_version(), count(*) FROM sqlite_schema",
+    }
+}

@@ -1,0 +1,68 @@
+//! Joins the threads' seconds into ticks. A second that some thread never reported makes no tick:
+//! it would look like a slower database.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use dbdyno_model::{HistogramBuilder, Tick, TickSource};
+
+use crate::recorder::Second;
+
+pub(crate) struct Merger {
+    source: TickSource,
+    lanes: Vec<Lane>,
+    sequence: u64,
+}
+
+#[derive(Default)]
+struct Lane {
+    waiting: VecDeque<Second>,
+    /// Its clients have done all their work, so later seconds are whole without it.
+    finished: bool,
+}
+
+impl Merger {
+    pub fn new(machine: &str, threads: usize) -> Self {
+        let lanes = std::iter::repeat_with(Lane::default).take(threads).collect();
+        Self { source: TickSource::Load(machine.into()), lanes, sequence: 0 }
+    }
+
+    pub fn add(&mut self, thread: usize, second: Second) {
+        self.lanes[thread].waiting.push_back(second);
+    }
+
+    pub fn finish(&mut self, thread: usize) {
+        self.lanes[thread].finished = true;
+    }
+
+    pub fn next_tick(&mut self) -> Option<Tick> {
+        if self.lanes.iter().any(|lane| lane.waiting.is_empty() && !lane.finished) {
+            return None;
+        }
+        let parts: Vec<_> =
+            self.lanes.iter_mut().filter_map(|lane| lane.waiting.pop_front()).collect();
+        let span_ms = parts.iter().map(|part| part.span_ms).max()?;
+        let mut tick = Tick::new(
+            self.source.clone(),
+            self.sequence,
+            self.sequence * 1000 + u64::from(span_ms),
+            span_ms,
+        );
+        self.sequence += 1;
+
+        let mut latencies: BTreeMap<String, HistogramBuilder> = BTreeMap::new();
+        for part in parts {
+            for (name, operation) in part.operations {
+                latencies.entry(name.clone()).or_default().merge(&operation.latency);
+                tick.operations.entry(name).or_default().add_counts(&operation);
+            }
+            match (&mut tick.outage, part.outage) {
+                (Some(total), Some(outage)) => total.clients += outage.clients,
+                (total, outage) => *total = total.take().or(outage),
+            }
+        }
+        for (operation, mut latency) in tick.operations.values_mut().zip(latencies.into_values()) {
+            operation.latency = latency.take();
+        }
+        Some(tick)
+    }
+}

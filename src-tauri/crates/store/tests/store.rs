@@ -1,0 +1,101 @@
+use std::collections::BTreeMap;
+
+use dbdyno_model::*;
+use dbdyno_store::Store;
+use serde_json::{from_value, json};
+
+fn run(id: &str) -> Run {
+    from_value(json!({
+        "id": id, "attempt": 1, "source": "native", "status": "pending", "contender": "甲", "target": "t", "workload": "w",
+        "kind": "w", "variant": "", "clients": 1, "repeat": 1, "warmup_seconds": 0, "duration_seconds": 1, "params": {},
+    }))
+    .unwrap()
+}
+
+async fn store_with_a_session(folder: &tempfile::TempDir) -> Store {
+    let store = Store::open(folder.path()).await.unwrap();
+    let session = json!({ "session": "s", "name": "n", "status": "running", "started_at": "now", "tags": [], "notes": "" });
+    let profile = json!({ "version": 1, "name": "n", "contenders": [], "workloads": [] });
+    let setup = json!({ "dbdyno_version": "0", "profile": profile, "targets": {}, "machines": {} });
+    store
+        .create_session(&from_value(session).unwrap(), &from_value(setup).unwrap(), &[run("r")])
+        .await
+        .unwrap();
+    store
+}
+
+fn tick(sequence: u64) -> Tick {
+    let mut samples = vec![Sample::new("always", &[("k", "v")], sequence as f64 / 3.0)];
+    samples.extend((sequence % 2 == 1).then(|| Sample::new("sometimes", &[], 1.0)));
+    Tick { samples, ..Tick::new(TickSource::Machine("m".into()), sequence, sequence * 1000, 1000) }
+}
+
+#[tokio::test]
+async fn a_follower_and_a_later_reader_both_get_every_tick_across_packing() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = store_with_a_session(&folder).await;
+    let (mut writer, mut follower, mut followed) =
+        (store.tick_writer("r"), store.tick_cursor("r"), BTreeMap::new());
+    let written: Vec<_> = (0..150).map(tick).collect();
+    for tick in &written {
+        writer.write(tick.clone()).await.unwrap();
+        if tick.sequence % 7 == 2 {
+            follower.read(|tick| drop(followed.insert(tick.sequence, tick.clone()))).await.unwrap();
+        }
+    }
+    assert_eq!(followed.into_values().collect::<Vec<_>>(), written);
+
+    // The writer is never finished, as after a crash.
+    let mut read = Vec::new();
+    Store::open(folder.path())
+        .await
+        .unwrap()
+        .tick_cursor("r")
+        .read(|tick| read.push(tick.clone()))
+        .await
+        .unwrap();
+    assert_eq!(read, written);
+}
+
+#[tokio::test]
+async fn a_run_can_join_a_session_and_followers_are_told() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = store_with_a_session(&folder).await;
+    let before = store.pulse("s").await.unwrap().revision;
+    store.add_run("s", &run("a")).await.unwrap();
+    let ids: Vec<_> =
+        store.runs("s", 1).await.unwrap().into_iter().map(|stored| stored.run.id).collect();
+    assert_eq!(ids, ["r", "a"]);
+    assert!(store.pulse("s").await.unwrap().revision > before);
+}
+
+#[tokio::test]
+async fn a_summary_of_another_analysis_version_is_not_returned() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = store_with_a_session(&folder).await;
+    store.cache_summary("r", &Summary::default(), 1).await.unwrap();
+    assert!(store.run("r", 1).await.unwrap().summary.is_some());
+    assert!(store.run("r", 2).await.unwrap().summary.is_none());
+}
+
+#[tokio::test]
+async fn a_damaged_store_is_refused_and_left_alone() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, junk) = (folder.path().join("sessions.db"), "not a database ".repeat(500));
+    std::fs::write(&path, &junk).unwrap();
+    assert!(Store::open(folder.path()).await.err().unwrap().message.contains("is damaged"));
+    assert_eq!(std::fs::read_to_string(&path).unwrap(), junk);
+}
+
+#[tokio::test]
+async fn a_store_from_a_newer_version_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    store_with_a_session(&folder).await.close().await;
+    let pool =
+        sqlx::SqlitePool::connect(&format!("sqlite://{}/sessions.db", folder.path().display()))
+            .await
+            .unwrap();
+    let later = "INSERT INTO _sqlx_migrations (version, description, success, checksum, execution_time) VALUES (999, '', 1, x'', 0)";
+    sqlx::query(later).execute(&pool).await.unwrap();
+    assert!(Store::open(folder.path()).await.err().unwrap().message.contains("newer DB Dyno"));
+}

@@ -1,0 +1,158 @@
+//! A script joined to a connection: all that the load generator sees of SQL.
+
+use std::sync::Arc;
+
+use dbdyno_engines::{Connection, DbError, Endpoint, Param, Statement};
+use dbdyno_model::{ClientGroup, EndpointSpec, Problem, Result, Secret, StatementCounts};
+
+use crate::{
+    build,
+    random::seeded,
+    workload::{Program, Script, Seat},
+};
+
+/// Makes the clients of one group.
+pub struct Crew {
+    operations: Vec<String>,
+    clients: u32,
+    stations: Vec<Station>,
+}
+
+#[derive(Clone)]
+struct Station {
+    endpoint: Endpoint,
+    program: Arc<dyn Program>,
+}
+
+impl Crew {
+    pub fn new(
+        group: &ClientGroup,
+        password_of: &dyn Fn(&EndpointSpec) -> Option<Secret>,
+    ) -> Result<Self> {
+        let workload = build(&group.workload)?;
+        let station = |spec| {
+            let endpoint = Endpoint::new(spec, password_of(spec).as_ref())?;
+            Ok(Station { program: workload.program(endpoint.engine().dialect()), endpoint })
+        };
+        let stations: Vec<_> = group.endpoints.iter().map(station).collect::<Result<_>>()?;
+        if stations.is_empty() {
+            return Err(Problem::invalid("A group of clients needs an endpoint."));
+        }
+        Ok(Self { operations: workload.operations(), clients: group.clients, stations })
+    }
+
+    pub fn operations(&self) -> &[String] {
+        &self.operations
+    }
+
+    /// `index` counts over all shards.
+    pub fn client(&self, index: u32, seed: u64) -> Client {
+        let station = self.stations[index as usize % self.stations.len()].clone();
+        let seat = Seat { index, of: self.clients };
+        let script = Arc::clone(&station.program).script(seat, seeded(seed, &[index.into()]));
+        Client { station, script, conversation: None }
+    }
+
+    /// Ends, on the server, what clients were doing when they were dropped.
+    pub async fn terminate_abandoned(&self) {
+        for station in &self.stations {
+            station.endpoint.terminate_abandoned().await;
+        }
+    }
+}
+
+pub struct Client {
+    station: Station,
+    script: Box<dyn Script>,
+    conversation: Option<Conversation>,
+}
+
+impl Client {
+    /// Replaces any earlier connection, and prepares every statement.
+    pub async fn connect(&mut self) -> Result<(), DbError> {
+        self.conversation = None;
+        let mut connection = self.station.endpoint.connect().await?;
+        for statement in self.station.program.statements() {
+            connection.prepare(statement).await?;
+        }
+        self.conversation = Some(Conversation {
+            connection,
+            counts: StatementCounts::default(),
+            in_transaction: false,
+        });
+        Ok(())
+    }
+
+    pub fn explain_connecting(&self, error: &DbError) -> Problem {
+        self.station.endpoint.explain(error)
+    }
+
+    pub fn next_operation(&mut self) -> usize {
+        self.script.next_operation()
+    }
+
+    /// Also returns the statements that succeeded, even if the attempt did not.
+    pub async fn attempt(&mut self, operation: usize) -> (StatementCounts, Result<(), DbError>) {
+        let conversation = self.conversation.as_mut().expect("a client connects before it works");
+        let result = self.script.attempt(operation, conversation).await;
+        (std::mem::take(&mut conversation.counts), result)
+    }
+
+    /// Cleans up after a failed attempt. If this fails too, the connection is of no more use.
+    pub async fn roll_back(&mut self) -> Result<(), DbError> {
+        if let Some(conversation) = self.conversation.as_mut().filter(|open| open.in_transaction) {
+            conversation.in_transaction = false;
+            conversation.connection.run("ROLLBACK").await?;
+        }
+        Ok(())
+    }
+
+    pub async fn close(self) {
+        if let Some(conversation) = self.conversation {
+            conversation.connection.close().await;
+        }
+    }
+}
+
+/// A connection as a script uses it. It counts what succeeds.
+pub struct Conversation {
+    connection: Connection,
+    counts: StatementCounts,
+    in_transaction: bool,
+}
+
+impl Conversation {
+    pub(crate) async fn execute(
+        &mut self,
+        statement: &Statement,
+        params: &[Param<'_>],
+    ) -> Result<u64, DbError> {
+        let rows = self.connection.execute(statement, params).await?;
+        self.counts.queries += 1;
+        Ok(rows)
+    }
+
+    /// For a statement that ought to find a row.
+    pub(crate) async fn look_up(
+        &mut self,
+        statement: &Statement,
+        params: &[Param<'_>],
+    ) -> Result<u64, DbError> {
+        let rows = self.execute(statement, params).await?;
+        self.counts.lookups += 1;
+        self.counts.misses += u64::from(rows == 0);
+        Ok(rows)
+    }
+
+    pub(crate) async fn begin(&mut self, statement: &Statement) -> Result<(), DbError> {
+        self.execute(statement, &[]).await?;
+        self.in_transaction = true;
+        Ok(())
+    }
+
+    pub(crate) async fn commit(&mut self, statement: &Statement) -> Result<(), DbError> {
+        self.execute(statement, &[]).await?;
+        self.in_transaction = false;
+        Ok(())
+    }
+}

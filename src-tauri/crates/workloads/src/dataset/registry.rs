@@ -1,0 +1,170 @@
+//! Which tables are ours, and what is in them.
+//!
+//! Ownership is a mark on each table itself, so it cannot pass to a later table of the same name.
+//! What a table holds is a row of `dbdyno_datasets`, which exists only while the table is whole.
+
+use std::collections::HashMap;
+
+use dbdyno_engines::{Column, ColumnType, Connection, DbError, Key, Relation, Table};
+use dbdyno_model::{Problem, ProblemCode, Result};
+
+use super::DatasetTable;
+use crate::Effect;
+
+const REGISTRY: &str = "dbdyno_datasets";
+
+pub(super) struct Registry {
+    ours: Vec<String>,
+    /// Each ready table's fingerprint, and the number of runs that have written to it.
+    ready: HashMap<String, (String, u32)>,
+}
+
+impl Registry {
+    /// Fails if one of `tables`, or the registry's own, is someone else's.
+    pub async fn read(connection: &mut Connection, tables: &[DatasetTable]) -> Result<Self> {
+        let (ours, others): (Vec<_>, Vec<_>) =
+            relations(connection).await?.into_iter().partition(|relation| relation.ours);
+        let mut needed = tables.iter().map(|table| table.table.name.as_str()).chain([REGISTRY]);
+        if let Some(name) = needed.find(|name| others.iter().any(|other| other.name == *name)) {
+            let message = format!(
+                "The database already has a table {name} that DB Dyno did not create, and it will not touch it."
+            );
+            return Err(Problem::new(ProblemCode::ForeignTable, message)
+                .advise("Use another database, or drop or rename that table yourself."));
+        }
+
+        let mut registry = Self {
+            ours: ours.into_iter().map(|relation| relation.name).collect(),
+            ready: HashMap::new(),
+        };
+        if registry.has(REGISTRY) {
+            let rows = connection
+                .query(format!("SELECT name, fingerprint, writing_runs FROM {REGISTRY}"))
+                .await;
+            for row in rows.map_err(unusable)? {
+                if let [Some(name), Some(fingerprint), Some(runs)] = row.as_slice() {
+                    registry
+                        .ready
+                        .insert(name.clone(), (fingerprint.clone(), runs.parse().unwrap_or(0)));
+                }
+            }
+        }
+        Ok(registry)
+    }
+
+    fn has(&self, name: &str) -> bool {
+        self.ours.iter().any(|ours| ours == name)
+    }
+
+    pub fn matches(&self, table: &DatasetTable) -> bool {
+        let name = &table.table.name;
+        self.has(name)
+            && self
+                .ready
+                .get(name)
+                .is_some_and(|(fingerprint, _)| *fingerprint == table.fingerprint)
+    }
+
+    pub fn writing_runs(&self, table: &DatasetTable) -> u32 {
+        self.ready.get(&table.table.name).map_or(0, |(_, runs)| *runs)
+    }
+
+    pub async fn create_empty(
+        &self,
+        connection: &mut Connection,
+        tables: &[DatasetTable],
+    ) -> Result<()> {
+        let engine = connection.engine();
+        if !self.has(REGISTRY) {
+            let registry = registry_table();
+            for sql in
+                [vec![engine.create_table(&registry)], engine.finish_table(&registry, 0)].concat()
+            {
+                connection.run(sql).await.map_err(unusable)?;
+            }
+        }
+        Self::note_run(connection, tables, Effect::Spends).await?;
+        for DatasetTable { table, .. } in tables {
+            if self.has(&table.name) {
+                drop_table(connection, &table.name).await?;
+            }
+            let creating = connection.run(engine.create_table(table)).await;
+            creating.map_err(|error| error.explain(&format!("create {}", table.name)))?;
+        }
+        Ok(())
+    }
+
+    pub async fn mark_ready(connection: &mut Connection, tables: &[DatasetTable]) -> Result<()> {
+        let dialect = connection.engine().dialect();
+        let row = |table: &DatasetTable| {
+            format!("('{}', {}, 0)", table.table.name, dialect.literal(&table.fingerprint))
+        };
+        let rows: Vec<_> = tables.iter().map(row).collect();
+        connection
+            .run(format!("INSERT INTO {REGISTRY} VALUES {}", rows.join(", ")))
+            .await
+            .map(drop)
+            .map_err(unusable)
+    }
+
+    pub async fn note_run(
+        connection: &mut Connection,
+        tables: &[DatasetTable],
+        effect: Effect,
+    ) -> Result<()> {
+        let change = match effect {
+            Effect::Reads => return Ok(()),
+            Effect::Updates => format!("UPDATE {REGISTRY} SET writing_runs = writing_runs + 1"),
+            Effect::Spends => format!("DELETE FROM {REGISTRY}"),
+        };
+        let names: Vec<_> = tables.iter().map(|table| format!("'{}'", table.table.name)).collect();
+        connection
+            .run(format!("{change} WHERE name IN ({})", names.join(", ")))
+            .await
+            .map(drop)
+            .map_err(unusable)
+    }
+
+    pub async fn drop_all(connection: &mut Connection) -> Result<Vec<String>> {
+        let ours = relations(connection).await?.into_iter().filter(|relation| relation.ours);
+        let mut names: Vec<_> = ours.map(|relation| relation.name).collect();
+        names.sort_by_key(|name| (name == REGISTRY, name.len(), name.clone()));
+        for name in &names {
+            drop_table(connection, name).await?;
+        }
+        Ok(names)
+    }
+}
+
+fn registry_table() -> Table {
+    let column = |name, kind| Column { name, kind, default: None };
+    Table {
+        name: REGISTRY.into(),
+        columns: vec![
+            column("name", ColumnType::Varchar(64)),
+            column("fingerprint", ColumnType::Varchar(1000)),
+            column("writing_runs", ColumnType::Integer),
+        ],
+        key: Key::Primary("name"),
+        indexes: Vec::new(),
+        storage_engine: None,
+    }
+}
+
+async fn relations(connection: &mut Connection) -> Result<Vec<Relation>> {
+    connection
+        .engine()
+        .relations(connection)
+        .await
+        .map_err(|error| error.explain("list the tables"))
+}
+
+/// Never CASCADE: a user's view on our table is the user's.
+async fn drop_table(connection: &mut Connection, name: &str) -> Result<()> {
+    let sql = format!("DROP TABLE {}", connection.engine().dialect().identifier(name));
+    connection.run(sql).await.map(drop).map_err(|error| error.explain(&format!("drop {name}")))
+}
+
+fn unusable(error: DbError) -> Problem {
+    error.explain(&format!("use the table {REGISTRY}"))
+}

@@ -1,0 +1,91 @@
+//! The sbtest tables and their rows.
+
+use std::sync::Arc;
+
+use dbdyno_engines::{Column, ColumnType, Index, Key, Param, Table};
+
+use super::Oltp;
+use crate::{
+    dataset::DatasetTable,
+    keys::Keys,
+    random::{Random, below, seeded},
+};
+
+/// Raise it with any change to the rows, so that loaded datasets are not reused.
+const DATA_VERSION: u32 = 1;
+/// With both indexes. PostgreSQL 15 takes 256 and InnoDB about 250.
+const BYTES_PER_ROW: u64 = 260;
+
+/// Groups of eleven random digits, joined by hyphens.
+pub(super) struct Digits<const LENGTH: usize>([u8; LENGTH]);
+pub(super) type C = Digits<119>;
+pub(super) type Pad = Digits<59>;
+
+impl<const LENGTH: usize> Digits<LENGTH> {
+    pub fn draw(random: &mut Random) -> Self {
+        let mut text = [b'-'; LENGTH];
+        for group in text.chunks_mut(12) {
+            let mut number = below(random, 100_000_000_000);
+            for digit in &mut group[..11] {
+                *digit = b'0' + (number % 10) as u8;
+                number /= 10;
+            }
+        }
+        Self(text)
+    }
+
+    pub fn as_str(&self) -> &str {
+        std::str::from_utf8(&self.0).expect("digits and hyphens are ASCII")
+    }
+}
+
+pub(super) fn table_name(number: u32) -> String {
+    format!("sbtest{number}")
+}
+
+pub(super) fn table(workload: &Oltp, number: u32, seed: u64) -> DatasetTable {
+    let options = &workload.options;
+    let column = |name, kind, default| Column { name, kind, default };
+    let index = |prefix, columns| Index { name: format!("{prefix}_{number}"), columns };
+    let (auto_inc, no_key, indexed) =
+        (options.flag("auto_inc"), options.flag("secondary"), options.flag("create_secondary"));
+    let storage_engine = options.text("storage_engine");
+    let (rows, distribution) = (workload.loaded_rows(), workload.distribution);
+    // The key distribution shapes k, as it does in sysbench.
+    let keys = Keys::new(distribution, 1, rows.into());
+    DatasetTable {
+        fingerprint: format!(
+            "sysbench {DATA_VERSION}, seed {seed}, {rows} rows, {distribution:?}, auto_inc {auto_inc}, \
+             secondary {no_key}, create_secondary {indexed}, {storage_engine}"
+        ),
+        table: Table {
+            name: table_name(number),
+            columns: vec![
+                column("id", if auto_inc { ColumnType::Serial } else { ColumnType::Integer }, None),
+                column("k", ColumnType::Integer, Some("0")),
+                column("c", ColumnType::Char(120), Some("''")),
+                column("pad", ColumnType::Char(60), Some("''")),
+            ],
+            key: if no_key { Key::Plain(index("xid", "id")) } else { Key::Primary("id") },
+            indexes: indexed.then(|| index("k", "k")).into_iter().collect(),
+            storage_engine: Some(storage_engine),
+        },
+        rows: rows.into(),
+        estimated_bytes: u64::from(rows) * BYTES_PER_ROW,
+        numbered_by: "id",
+        // Ids are sent, not generated: some engines do not generate 1 to N.
+        write_batch: Arc::new(move |batch, out| {
+            let mut random = seeded(seed, &[DATA_VERSION.into(), number.into(), batch.number]);
+            for row in batch.rows {
+                let (k, c, pad) =
+                    (keys.draw(&mut random), C::draw(&mut random), Pad::draw(&mut random));
+                out.push(&[
+                    Param::Integer(row as i64 + 1),
+                    Param::Integer(k),
+                    Param::Text(c.as_str()),
+                    Param::Text(pad.as_str()),
+                ]);
+            }
+        }),
+    }
+}
