@@ -336,7 +336,7 @@ duration?: Seconds,
  */
 repeats?: number,
 /**
- * Fixes the data and each client's random numbers. Default: 1.
+ * Fixes the rows of the datasets. Default: 1.
  */
 seed?: number,
 /**

@@ -97,7 +97,7 @@ impl App {
         dbdyno_analysis::figure(&runs.collect::<Result<Vec<_>>>()?, spec.measure)
     }
 
-    /// A run that is still going has no figures here; its timeline has the ones so far.
+    /// A run that is still going has its figures so far.
     async fn run_report(
         &self,
         StoredRun { run, summary, .. }: StoredRun,
@@ -105,13 +105,15 @@ impl App {
     ) -> Result<RunReport> {
         let summary = match (summary, run.status) {
             (Some(cached), _) => cached,
-            (None, RunStatus::Pending | RunStatus::Running) => Summary::default(),
+            (None, RunStatus::Pending) => Summary::default(),
             (None, _) => {
                 let mut tally = Tally::new(&run.cell, setup);
                 self.store().tick_cursor(&run.id).read(|tick| _ = tally.add(tick)).await?;
                 let summary = tally.summary();
-                // It is only a cache, and a full disk must not keep a session from opening.
-                let _ = self.store().cache_summary(&run.id, &summary, ANALYSIS_VERSION).await;
+                if run.status != RunStatus::Running {
+                    // It is only a cache, and a full disk must not keep a session from opening.
+                    let _ = self.store().cache_summary(&run.id, &summary, ANALYSIS_VERSION).await;
+                }
                 summary
             }
         };

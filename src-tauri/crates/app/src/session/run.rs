@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use dbdyno_load::LoadEvent;
 use dbdyno_model::{
     Cell, ClientGroup, LOCAL_MACHINE, LoadSpec, Pacing, Phase, Problem, ProblemCode, Result, Run,
-    RunStatus, Shard, StopRule, Tick,
+    RunStatus, Shard, StatementCounts, StopRule, Tick,
 };
 use dbdyno_store::TickWriter;
 use dbdyno_workloads::{build, mix_seed};
@@ -42,6 +42,7 @@ struct Seen {
     started_at: Option<String>,
     seconds: u32,
     measured_transactions: u64,
+    statements: StatementCounts,
 }
 
 impl Stage<'_> {
@@ -94,7 +95,7 @@ impl Stage<'_> {
         Ok(())
     }
 
-    async fn measure(&self, run: &mut Run) -> Result<Ending> {
+    async fn measure(&mut self, run: &mut Run) -> Result<Ending> {
         self.app.store().update_run(run).await?;
         let (ticks, arriving) = mpsc::unbounded_channel();
         let (cell, mut seen) = (&run.cell, Seen::default());
@@ -118,6 +119,10 @@ impl Stage<'_> {
             keep(arriving, self.app.store().tick_writer(&run.id), &self.cancel)
         );
         let whole = seen.seconds >= cell.total_seconds();
+        // Someone may have changed the tables from outside.
+        if loaded.is_err() || seen.statements.misses * 100 > seen.statements.lookups {
+            self.site.datasets.doubt();
+        }
         run.started_at = seen.started_at;
         stored?;
         Ok(match loaded {
@@ -158,6 +163,7 @@ impl Stage<'_> {
             }
             LoadEvent::Tick(tick) => {
                 seen.seconds += 1;
+                tick.operations.values().for_each(|operation| seen.statements += operation.statements);
                 if seen.seconds > cell.warmup_seconds {
                     seen.measured_transactions += tick
                         .operations

@@ -111,6 +111,11 @@ impl Datasets {
         })
     }
 
+    /// Has the tables verified again before their next use.
+    pub fn doubt(&mut self) {
+        self.verified.clear();
+    }
+
     /// Returns the seconds spent on rows, and on all that follows them.
     async fn load(
         &self,
