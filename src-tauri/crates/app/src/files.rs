@@ -7,10 +7,10 @@ use std::{
 };
 
 use dbdyno_formats::{Document, MAX_DOCUMENT_BYTES, parse_profile, to_json};
-use dbdyno_model::{Problem, Profile, Result};
+use dbdyno_model::{Plan, Problem, Profile, Result};
 use tempfile::NamedTempFile;
 
-use crate::planner;
+use crate::{App, planner};
 
 pub fn quick_start() -> Result<Profile> {
     let bytes = include_bytes!("../../../../profiles/quick-start.json");
@@ -19,9 +19,22 @@ pub fn quick_start() -> Result<Profile> {
 
 /// Everything but the names of its targets is checked, and a problem names its line.
 pub fn read_profile(path: &Path) -> Result<Profile> {
+    read_planned(path, planner::plan)
+}
+
+impl App {
+    /// Like [`read_profile`], but its targets must exist too.
+    pub fn read_runnable_profile(&self, path: &Path) -> Result<Profile> {
+        // First, so that a fault of the inventory is not put down to the profile.
+        self.0.inventory.read()?;
+        read_planned(path, |profile| self.plan(profile))
+    }
+}
+
+fn read_planned(path: &Path, plan: impl Fn(&Profile) -> Result<Plan>) -> Result<Profile> {
     let document = read_document(path)?;
     let profile = parse_profile(&document)?;
-    planner::plan(&profile).map_err(|problem| document.locate(problem))?;
+    plan(&profile).map_err(|problem| document.locate(problem))?;
     Ok(profile)
 }
 

@@ -97,6 +97,19 @@ pub enum Command {
     Workloads(Output),
 }
 
+impl Command {
+    /// The target or machine that it names.
+    pub fn subject(&self) -> Option<&str> {
+        match self {
+            Self::Clean { name }
+            | Self::Test { name, .. }
+            | Self::Login { name }
+            | Self::Trust { machine: name, .. } => Some(name),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Args, Clone, Copy)]
 pub struct Output {
     /// Print JSON

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use dbdyno_app::{App, Config, Survey, catalogue, read_profile, to_json};
+use dbdyno_app::{App, Config, Survey, catalogue, to_json};
 use dbdyno_model::{Control, ExportFormat, ExportKind, Problem, Result, RunStatus, SessionStatus};
 use serde_json::json;
 
@@ -20,7 +20,18 @@ pub async fn execute(Arguments { command, inventory, targets }: Arguments) -> Re
         }
     };
     let targets = targets.iter().map(split).collect::<Result<_>>()?;
-    let app = &App::open(Config { home: None, inventory, targets }).await?;
+    if command.subject().is_some_and(|name| name.contains("://")) {
+        // Said before anything can quote it, password and all.
+        return Err(Problem::invalid("This command takes a name, not a URL.")
+            .advise("Give the URL a name with --target NAME=URL."));
+    }
+    let app = App::open(Config { home: None, inventory, targets }).await?;
+    let outcome = dispatch(&app, command).await;
+    app.shut_down().await;
+    outcome
+}
+
+async fn dispatch(app: &App, command: Command) -> Result<Exit> {
     match command {
         Command::Plan { profile, output } => return plan(app, &profile, output).await,
         Command::Run { profile, output } => return run(app, &profile, output).await,
@@ -73,7 +84,7 @@ fn show<T: serde::Serialize>(value: &T, output: Output, as_text: impl Fn(&T) -> 
 
 /// Asks for whatever the failed checks need, for as long as there is someone to ask.
 async fn survey(app: &App, path: &Path) -> Result<Survey> {
-    let profile = read_profile(path)?;
+    let profile = app.read_runnable_profile(path)?;
     loop {
         let survey = app.survey(profile.clone()).await?;
         let wanting = survey.failures().find(|problem| problem.need.is_some());
@@ -107,7 +118,6 @@ async fn run(app: &App, path: &Path, output: Output) -> Result<Exit> {
     let signals = progress::Signals::listen()?;
     let session = app.start(survey).await?;
     let followed = progress::follow(app, &session, signals).await;
-    app.shut_down().await;
     Ok(match followed {
         Ok(report) => {
             show(&report, output, tables::report);

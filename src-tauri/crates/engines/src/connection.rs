@@ -1,6 +1,6 @@
 //! One connection, with no pool in between.
 
-use std::sync::{Arc, Mutex, atomic::Ordering};
+use std::sync::Arc;
 
 use futures_util::TryStreamExt;
 use sqlx::{
@@ -8,7 +8,10 @@ use sqlx::{
     SqlStr, Type, postgres::PgTypeInfo,
 };
 
-use crate::{DbError, Engine, Param, ParamType, RowSource, Rows, Statement, wire::Socket};
+use crate::{
+    DbError, Engine, Param, ParamType, RowSource, Rows, Statement, in_flight::InFlight,
+    wire::Socket,
+};
 
 /// A row of an administrative query. NULL is `None`.
 pub type TextRow = Vec<Option<String>>;
@@ -17,27 +20,6 @@ pub struct Connection {
     socket: Socket,
     pub(crate) engine: &'static dyn Engine,
     pub(crate) in_flight: InFlight,
-}
-
-/// Dropping a statement's future does not stop the server. This notes such connections, so that
-/// their endpoint can end them.
-pub(crate) struct InFlight {
-    busy: bool,
-    pub(crate) server_id: Option<u64>,
-    abandoned: Arc<Mutex<Vec<u64>>>,
-    interrupt: Option<Arc<std::sync::atomic::AtomicBool>>,
-}
-
-impl Drop for InFlight {
-    fn drop(&mut self) {
-        if !self.busy {
-            return;
-        }
-        self.interrupt.iter().for_each(|flag| flag.store(true, Ordering::Relaxed));
-        if let (Some(id), Ok(mut abandoned)) = (self.server_id, self.abandoned.lock()) {
-            abandoned.push(id);
-        }
-    }
 }
 
 /// Runs the same code on whichever sqlx connection is inside, and converts its error.
@@ -54,20 +36,12 @@ macro_rules! on_socket {
 }
 
 impl Connection {
-    pub(crate) fn new(
-        socket: Socket,
-        engine: &'static dyn Engine,
-        abandoned: Arc<Mutex<Vec<u64>>>,
-    ) -> Self {
+    pub(crate) fn new(socket: Socket, engine: &'static dyn Engine) -> Self {
         let interrupt = match &socket {
             Socket::Sqlite(_, flag) => Some(Arc::clone(flag)),
             _ => None,
         };
-        Self {
-            socket,
-            engine,
-            in_flight: InFlight { busy: false, server_id: None, abandoned, interrupt },
-        }
+        Self { socket, engine, in_flight: InFlight::new(interrupt) }
     }
 
     pub fn engine(&self) -> &'static dyn Engine {

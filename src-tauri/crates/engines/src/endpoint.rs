@@ -1,7 +1,7 @@
 //! A way to reach a target: its address, password and engine, and the knobs of each connection.
 
 use std::{
-    sync::{Arc, Mutex},
+    sync::Arc,
     time::{Duration, Instant},
 };
 
@@ -10,7 +10,7 @@ use dbdyno_model::{
 };
 use tokio::time::timeout;
 
-use crate::{Connection, DbError, Engine, engines, wire};
+use crate::{Connection, DbError, Engine, engines, in_flight::Roster, wire};
 
 /// A saturated server can take many seconds to accept one more client.
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(60);
@@ -24,7 +24,7 @@ pub struct Endpoint {
     engine: &'static dyn Engine,
     options: Arc<wire::Options>,
     knobs: Params,
-    abandoned: Arc<Mutex<Vec<u64>>>,
+    roster: Roster,
 }
 
 /// A first look at a target. It changes nothing, and creates no SQLite file.
@@ -52,7 +52,7 @@ impl Endpoint {
             engine,
             options: Arc::new(wire::Options::new(address, password, may_create)?),
             knobs: Params::new(),
-            abandoned: Arc::default(),
+            roster: Roster::default(),
         })
     }
 
@@ -111,16 +111,17 @@ impl Endpoint {
     async fn connect_plainly(&self) -> Result<Connection, DbError> {
         let socket =
             self.options.connect().await.map_err(|error| DbError::new(error, self.engine))?;
-        let mut connection = Connection::new(socket, self.engine, Arc::clone(&self.abandoned));
-        connection.in_flight.server_id = self.engine.greet(&mut connection).await?;
+        let mut connection = Connection::new(socket, self.engine);
+        if let Some(id) = self.engine.greet(&mut connection).await? {
+            connection.in_flight.enrol(&self.roster, id);
+        }
         Ok(connection)
     }
 
-    /// Ends, on the server, the statements of connections that were dropped while they ran.
+    /// Ends, on the server, every connection of this endpoint that was not closed or dropped at rest.
     /// It gives up quickly: a server that does not answer must not hold up a Stop.
     pub async fn terminate_abandoned(&self) {
-        let ids =
-            self.abandoned.lock().map(|mut ids| std::mem::take(&mut *ids)).unwrap_or_default();
+        let ids = self.roster.take();
         if ids.is_empty() {
             return;
         }

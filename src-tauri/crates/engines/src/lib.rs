@@ -6,6 +6,7 @@ mod endpoint;
 mod engine;
 mod engines;
 mod error;
+mod in_flight;
 mod rows;
 mod statement;
 mod table;

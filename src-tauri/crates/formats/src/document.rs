@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use dbdyno_model::{Problem, ProblemCode, Result, pointer_step};
 use jsonc_parser::{CollectOptions, ParseOptions, ast, common::Ranged, parse_to_ast};
 use serde::de::DeserializeOwned;
-use serde_json::{Map, Value};
+use serde_json::{Map, Number, Value};
 use serde_path_to_error::Segment;
 
 pub const MAX_DOCUMENT_BYTES: usize = 1 << 20;
@@ -81,10 +81,13 @@ impl Document {
             ast::Value::BooleanLit(flag) => flag.value.into(),
             ast::Value::StringLit(text) => text.value.into(),
             ast::Value::NumberLit(number) => match number.value.parse() {
-                Ok(number) => Value::Number(number),
+                Ok(number) => whole_if_possible(number),
                 Err(_) => {
-                    return Err(Problem::invalid(format!("{} is not a JSON number.", number.value))
-                        .at(pointer));
+                    return Err(Problem::invalid(format!(
+                        "{} is not a JSON number.",
+                        number.value
+                    ))
+                    .at(pointer));
                 }
             },
             ast::Value::Array(array) => (array.elements.into_iter().enumerate())
@@ -156,6 +159,14 @@ impl Document {
     }
 }
 
+/// Scripts write 3.0 for 3, and people 1e6. Below 2^53 every whole f64 is exact.
+fn whole_if_possible(number: Number) -> Value {
+    match number.as_f64() {
+        Some(value) if value.fract() == 0.0 && value.abs() < 9e15 => (value as i64).into(),
+        _ => number.into(),
+    }
+}
+
 /// Rewords serde's messages, which speak of Rust's types.
 fn explain(message: &str, path: &str) -> Problem {
     if let Some((name, known)) =
@@ -172,7 +183,7 @@ fn explain(message: &str, path: &str) -> Problem {
     }
     // The value found is left out: in an inventory it may be a URL with a password.
     let expected = match message.rsplit_once(", expected ").map(|(_, expected)| expected) {
-        Some("u32") => "a whole number, not negative",
+        Some("u32") => "a whole number, not negative and not in quotes",
         Some("a string") => "text in quotes",
         Some("a sequence") => "a list in [ ]",
         Some(_) => "an object in { }",

@@ -25,7 +25,11 @@ fn a_profile_reads_the_same_however_it_was_saved() {
     for saved in [
         format!("\u{feff}{}", PROFILE.replace('\n', "\r\n")).into_bytes(),
         format!("// a note\r{}", PROFILE.replace("[1, 4]", "[1, /* and */ 4,]")).into_bytes(),
-        PROFILE.replace("1000", "1e3").replace("\"60s\"", "60,").into_bytes(),
+        PROFILE
+            .replace("1000", "1e3")
+            .replace(": 1,", ": 1.0,")
+            .replace("\"60s\"", "60,")
+            .into_bytes(),
         to_json(&clean).into_bytes(),
         utf16,
     ] {

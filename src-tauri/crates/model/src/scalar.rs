@@ -37,14 +37,11 @@ impl Scalar {
     }
 
     fn from_json(value: Value) -> Result<Self, &'static str> {
-        // Below 2^53 every whole f64 is exact, so 1e6 and 1000000 are the same value.
-        let whole = |value: f64| value.fract() == 0.0 && value.abs() < 9e15;
         match value {
             Value::Bool(flag) => Ok(Self::Flag(flag)),
             Value::String(text) => Ok(Self::Text(text)),
             Value::Number(number) => match (number.as_i64(), number.as_f64()) {
                 (Some(integer), _) => Ok(Self::Integer(integer)),
-                (_, Some(value)) if whole(value) => Ok(Self::Integer(value as i64)),
                 (_, Some(value)) => Ok(Self::Decimal(value)),
                 _ => Err("the number is out of range"),
             },

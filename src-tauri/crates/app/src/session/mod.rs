@@ -110,7 +110,7 @@ impl App {
         self.store().send_control(session, control).await
     }
 
-    /// Stops this process's sessions, and waits until they have cleaned up.
+    /// Stops this process's sessions, waits until they have cleaned up, and closes the store.
     pub async fn shut_down(&self) {
         let own = std::mem::take(&mut *locked(&self.0.own_sessions));
         own.values().for_each(|handle| handle.stop.cancel());
@@ -118,6 +118,7 @@ impl App {
             // One that panicked is recovered like one whose process died.
             let _ = handle.task.await;
         }
+        self.store().close().await;
     }
 }
 

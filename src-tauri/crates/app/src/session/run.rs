@@ -163,7 +163,9 @@ impl Stage<'_> {
             }
             LoadEvent::Tick(tick) => {
                 seen.seconds += 1;
-                tick.operations.values().for_each(|operation| seen.statements += operation.statements);
+                tick.operations
+                    .values()
+                    .for_each(|operation| seen.statements += operation.statements);
                 if seen.seconds > cell.warmup_seconds {
                     seen.measured_transactions += tick
                         .operations
