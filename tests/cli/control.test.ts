@@ -1,5 +1,7 @@
 // Skip and Stop. How quickly they act is measured by the benchmark.
 
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { type Database, startMariadb, startPostgres, until } from '../support';
 import {
@@ -11,6 +13,7 @@ import {
   runs,
   shared,
   startMeasuring,
+  warningsOf,
   workload,
 } from './fixtures';
 
@@ -95,25 +98,16 @@ test('a load that is stopped halfway is ended on the server, and never passes fo
   expect((await runs(cli))[0].dataset.reused).toBe(false);
 });
 
-test('4,096 clients are all connected before the clock starts', async () => {
-  const server = await own(startMariadb({ settings: { max_connections: 4200 } }));
-  const cli = cliFor(server.url);
-  await runs(cli);
-  // Without counting connections from outside, which would race with the start.
-  await server.sql(
-    'CREATE TABLE seen (connections int) ENGINE = MEMORY',
-    `CREATE TRIGGER watch AFTER UPDATE ON sbtest1 FOR EACH ROW
-     IF NOT EXISTS (SELECT 1 FROM seen) THEN
-       INSERT INTO seen SELECT variable_value FROM information_schema.global_status
-       WHERE variable_name = 'PREPARED_STMT_COUNT';
-     END IF`,
+test('4,096 clients are all connected and prepared before the first of them starts', async () => {
+  const settings = { max_connections: 4200, general_log: 'ON', general_log_file: '../general.log' };
+  const server = await own(startMariadb({ settings }));
+  const [run] = await runs(cliFor(server.url), { clients: [4096], duration: '3s' });
+
+  const [before, after] = readFileSync(join(server.folder, 'general.log'), 'utf8').split(
+    ' Execute\t',
+    2,
   );
-  const changes = { ...workload('oltp_update_non_index'), clients: [4096], duration: ENDLESS };
-  const running = cli.start(['run', cli.profile(changes)]);
-  const prepared = await until('a first update', () =>
-    server.number('SELECT min(connections) FROM seen'),
-  );
-  running.signal('SIGINT');
-  await running.ended;
-  expect(prepared).toBe(4096);
+  expect(before.match(/ Prepare\tSELECT c FROM/g)).toHaveLength(4096);
+  expect(after).toMatch(/^SELECT c FROM/);
+  expect(warningsOf(run)).not.toContain('outage');
 });

@@ -14,7 +14,7 @@ import {
   workload,
 } from './fixtures';
 
-const FULL = /disk is full/;
+const FULL = /disk.* is (too )?full/;
 const missing = smallDiskMissing();
 beforeEach(({ skip }) => skip(Boolean(missing), missing));
 

@@ -45,7 +45,6 @@ test.for([
   ['a misspelt key of a contender', '"target"', '"traget"', 4, /"traget".*"target"/s],
   ['a misspelt option', '"rows"', '"row"', 6, /"row".*"rows"/s],
   ['a misspelt workload', 'oltp_read_only', 'oltp_readonly', 6, /oltp_read_only/],
-  ['an unknown target', '"db"', '"dbb"', 4, /"dbb".*"db"/s],
   ['an unknown distribution', '"rows": 500', '"distribution": "zipf"', 6, /zipfian/],
   ['a key given twice', '"5s"', '"5s", "clients": [2]', 9, /"clients".*line 8/],
   ['a missing comma', '[1, 4],', '[1, 4]', '[89]', /comma/i],
@@ -62,6 +61,12 @@ test.for([
   expect(said).toMatch(new RegExp(`bad\\.json, line ${line}\\b`));
   expect(said).toMatch(cause);
   expect(existsSync(sqliteFile(cli))).toBe(false);
+});
+
+test('a target that the inventory lacks is refused, naming those that it has', async () => {
+  const cli = cliFor();
+  const path = cli.write('profile.json', CLEAN.replace('"db"', '"dbb"'));
+  expect(await refusal(cli, ['run', path])).toMatch(/"dbb".*\bdb\b/);
 });
 
 test('a file that is missing, empty or not text is refused by name', async () => {

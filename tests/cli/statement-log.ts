@@ -60,7 +60,7 @@ export async function sentDuring(server: DatabaseServer, action: () => Promise<u
     if (!byConnection.has(statement.connection)) byConnection.set(statement.connection, []);
     byConnection.get(statement.connection).push(statement);
   }
-  const isWork = ({ sql }: Logged) => /^BEGIN|sbtest/.test(sql) || /^\s*SELECT.*sbtest/s.test(sql);
+  const isWork = ({ sql }: Logged) => /^BEGIN|sbtest/.test(sql);
   const work = (statements: Logged[]) => statements.filter(isWork).length;
   const [busiest] = [...byConnection.values()].sort((a, b) => work(b) - work(a));
   return busiest.slice(busiest.findIndex(isWork));
@@ -68,16 +68,16 @@ export async function sentDuring(server: DatabaseServer, action: () => Promise<u
 
 /**
  * Keeps all that is not random: the text, the width of each range, the pattern of each string, and
- * whether an insert puts back the id that was just deleted.
+ * whether an insert puts back the id that was just deleted or has MySQL generate one.
  */
-export function shapeOf(sql: string, previous = ''): string {
+export function shapeOf(sql: string, previous = '', generatedIds = true): string {
   const deleted = /^DELETE .* id=(\d+)/.exec(previous)?.[1];
   return sql
     .replace(/\s+/g, ' ')
     .trim()
     .replace(/'[\d-]+'/g, (text) => text.replace(/\d/g, '#'))
     .replace(`VALUES (${deleted},`, 'VALUES (deleted,')
-    .replace('VALUES (0,', 'VALUES (zero,')
+    .replace('VALUES (0,', generatedIds ? 'VALUES (generated,' : '$&')
     .replace(/BETWEEN (\d+) AND (\d+)/g, (_, from, to) => `BETWEEN n AND n_plus_${to - from}`)
     .replace(/(?<![\w+])-?\d+/g, 'n');
 }

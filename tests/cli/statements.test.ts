@@ -63,7 +63,8 @@ describe.each(Object.entries(loggingServers))('on %s', (_, start) => {
           : 'text';
     const distinct = (statements: Logged[]) => {
       const shapes = statements.map(
-        (each, at) => `${protocol(each)}: ${shapeOf(each.sql, statements[at - 1]?.sql)}`,
+        (each, at) =>
+          `${protocol(each)}: ${shapeOf(each.sql, statements[at - 1]?.sql, options.auto_inc)}`,
       );
       return [...new Set(transactionsOf(shapes, length).map((each) => each.join('\n')))];
     };

@@ -1,6 +1,6 @@
 // Sessions outlive their process, and other processes can look on.
 
-import { readFileSync, readdirSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import {
@@ -127,12 +127,9 @@ test('a session can be annotated and deleted, and the others stay', async () => 
 
 test('a damaged store is named and left as it is', async () => {
   const cli = cliFor();
-  await cli.succeed(['sessions']);
-  const isSqlite = (name) => /\.(db|sqlite3?)$/.test(name);
-  const name = readdirSync(cli.dataFolder).find(isSqlite);
   const junk = 'not a database '.repeat(500);
-  const path = cli.write(join('data', name), junk);
-  expect(await refusal(cli, ['sessions'])).toContain(name);
+  const path = cli.write('data/sessions.db', junk);
+  expect(await refusal(cli, ['sessions'])).toContain('sessions.db');
   expect(readFileSync(path, 'utf8')).toBe(junk);
 });
 
