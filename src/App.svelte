@@ -29,7 +29,15 @@
   $effect.pre(() => {
     document.documentElement.dataset.theme = isDark() ? 'dark' : 'light';
   });
+
+  // The web view's own menu offers Back and Reload. It is useful only on text.
+  function oncontextmenu(event: MouseEvent) {
+    const editable = event.target instanceof Element && event.target.matches('input, textarea');
+    if (!editable && getSelection()?.isCollapsed) event.preventDefault();
+  }
 </script>
+
+<svelte:document {oncontextmenu} />
 
 <div class="flex h-full">
   <Rail />

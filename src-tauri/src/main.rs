@@ -34,6 +34,10 @@ fn main() {
         .manage(Backend(async_runtime::block_on(App::open(Config::default()))))
         .manage(streams::Streams::default())
         .manage(quit::OwnSessions::default())
+        .setup(|shell| {
+            quit::exit_on_interrupt(shell.handle().clone());
+            Ok(())
+        })
         .invoke_handler(tauri::generate_handler![
             requests::call,
             streams::follow_session,

@@ -49,6 +49,15 @@ pub fn ask_before_closing(window: &Window, event: &WindowEvent) {
     });
 }
 
+/// Ctrl+C in the terminal that started the window ends its sessions in good order too.
+pub fn exit_on_interrupt(shell: AppHandle) {
+    async_runtime::spawn(async move {
+        if tokio::signal::ctrl_c().await.is_ok() {
+            shell.exit(0);
+        }
+    });
+}
+
 pub fn shut_down_on_exit(shell: &AppHandle, event: RunEvent) {
     if let (RunEvent::Exit, Ok(app)) = (event, shell.state::<Backend>().app()) {
         async_runtime::block_on(app.shut_down());

@@ -86,8 +86,6 @@ export class Desktop {
       GDK_SCALE: String(scale),
       NO_AT_BRIDGE: '1',
       TAURI_WEBVIEW_AUTOMATION: 'true',
-      // There is no GPU, and emulating one costs more CPU than painting without it.
-      WEBKIT_DISABLE_COMPOSITING_MODE: '1',
     });
     const port = await freePort();
     this.driver = `http://${LOOPBACK}:${port}`;

@@ -81,7 +81,11 @@ describe('an engineer with an empty window', () => {
 
   test('finds the draft again after a restart', async () => {
     await visit(page, 'Plan');
-    await page.see('Session name');
+    const kept = join(desktop.cli.dataFolder, 'window.json');
+    await until(
+      'the screen to be kept',
+      () => JSON.parse(readFileSync(kept, 'utf8')).screen === 'plan',
+    );
     page = await desktop.open();
     expect((await page.field('Session name')).value).toBe(NAME);
     expect((await page.field('Clients')).value).toBe('1, 4');
@@ -104,6 +108,8 @@ describe('an engineer with an empty window', () => {
     const seconds = await panelRows(page, 'Load', 'Throughput');
     const measured = seconds.filter(([time]) => !time.includes('warm-up'));
     expect(measured.reduce((sum, row) => sum + toNumber(row[1]), 0)).toBe(run.transactions);
+    await page.in('Throughput').pointAtChart();
+    await page.in('db1').in('CPU').see('at 0:03');
     const cpu = await panelRows(page, 'db1', 'CPU');
     expect(cpu.some((row) => toNumber(row[1]) > 0)).toBe(true);
   });

@@ -4,7 +4,6 @@
 import { until } from '../support';
 
 const ELEMENT = 'element-6066-11e4-a52e-4f735466cecf';
-const SELECT_ALL = '\uE009a\uE000';
 const BACKSPACE = '\uE003';
 
 type Reference = Record<typeof ELEMENT, string>;
@@ -90,9 +89,10 @@ export class Page {
   }
 
   fill(label: string, text: string): Promise<void> {
-    return this.act('input, textarea', label, (id) =>
-      this.post(`element/${id}/value`, { text: SELECT_ALL + BACKSPACE + text }),
-    );
+    return this.act('input, textarea', label, async (id) => {
+      await this.script('arguments[1].focus(); arguments[1].select()', { [ELEMENT]: id });
+      await this.post(`element/${id}/value`, { text: BACKSPACE + text });
+    });
   }
 
   choose(label: string, choice: string): Promise<void> {
@@ -114,6 +114,15 @@ export class Page {
       );
     });
     return found;
+  }
+
+  /** Moves the pointer to the middle of the region's chart. */
+  async pointAtChart(): Promise<void> {
+    const origin = await until('a chart', () =>
+      this.script(`return region.querySelector('canvas')`),
+    );
+    const actions = [{ type: 'pointerMove', origin, x: 0, y: 0 }];
+    await this.post('actions', { actions: [{ type: 'pointer', id: 'mouse', actions }] });
   }
 
   async screenshot(): Promise<Buffer> {

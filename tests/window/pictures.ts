@@ -31,7 +31,6 @@ try {
   for (const part of ['contender', 'contender', 'workload']) await page.click(`Add ${part}`);
   await fillAll(page.in('Workloads'), { Tables: '4', Rows: '50000' });
   await fillAll(page, {
-    'Session name': 'PostgreSQL against MariaDB',
     Clients: '1, 4, 16',
     'Warm-up': '2s',
     Duration: '6s',

@@ -86,7 +86,7 @@ test('a profile is opened, edited and saved without losing a key', async () => {
   await page.see('nmae');
   await page.click('Open profile');
   await desktop.chooseFile('Open a profile', desktop.cli.write('in.json', profile));
-  await page.see('elsewhere (not in Targets)');
+  await page.in('Contender Tuned').see('There is no target "elsewhere"');
   await page.fill('Value of the knob', 'true');
 
   const path = join(desktop.cli.folder, 'out.json');

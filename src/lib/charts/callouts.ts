@@ -43,7 +43,7 @@ function drawBadge(ctx: CanvasRenderingContext2D, box: Box, style: LineStyle, pa
 }
 
 /** Failures hang from the top of the plot, where nobody can read them as a zero. */
-export function drawFailures(chart: Chart, figure: FigureData, palette: Palette, small: boolean) {
+export function drawFailures(chart: Chart, figure: FigureData, palette: Palette) {
   const { ctx } = chart;
   const { x, y } = chart.scales as Scales;
   const boxes: Box[] = [];
@@ -52,13 +52,13 @@ export function drawFailures(chart: Chart, figure: FigureData, palette: Palette,
   figure.lines.forEach((line, index) => {
     const style = lineStyle(palette, index);
     for (const point of line.points.filter(({ failed }) => failed)) {
-      const text = small ? '×' : failureLabel(point);
-      const dx = ctx.measureText(text).width / 2 + (small ? 2 : 14);
-      const box = { x: x.getPixelForValue(point.x), y: y.top + 12, dx, dy: small ? 5 : 9 };
+      const text = failureLabel(point);
+      const dx = ctx.measureText(text).width / 2 + 14;
+      const box = { x: x.getPixelForValue(point.x), y: y.top + 12, dx, dy: 9 };
       while (boxes.some((other) => overlap(box, other))) box.y += 2 * box.dy + 2;
       boxes.push(box);
-      if (!small) drawBadge(ctx, box, style, palette);
-      write(ctx, text, { ...box, x: box.x + (small ? 0 : 6) }, style.colour, palette.paper);
+      drawBadge(ctx, box, style, palette);
+      write(ctx, text, { ...box, x: box.x + 6 }, style.colour, palette.paper);
     }
   });
   ctx.restore();

@@ -1,6 +1,6 @@
 // A measure against clients, one line for each contender: in a figure, and small in Live.
 
-import type { ChartConfiguration, Scale } from 'chart.js';
+import type { ChartConfiguration, Plugin, Scale } from 'chart.js';
 import type { FigureData } from '$lib/backend/types';
 import { compact, count } from '$lib/text/quantities';
 import { drawFailures, drawValues, type Scales } from './callouts';
@@ -51,6 +51,15 @@ function drawEstimates({ ctx, scales }: Chart, figure: FigureData, palette: Pale
     }
   });
 }
+
+const annotations = (figure: FigureData, palette: Palette): Plugin => ({
+  id: 'annotations',
+  beforeDatasetsDraw: (chart) => drawEstimates(chart, figure, palette),
+  afterDatasetsDraw(chart) {
+    const failures = drawFailures(chart, figure, palette);
+    if (figure.lines.length <= MOST_LABELLED_LINES) drawValues(chart, figure, palette, failures);
+  },
+});
 
 export function curves(
   figure: FigureData,
@@ -108,17 +117,6 @@ export function curves(
         },
       },
     },
-    plugins: [
-      {
-        id: 'estimates',
-        beforeDatasetsDraw: (chart) => void (small || drawEstimates(chart, figure, palette)),
-        afterDatasetsDraw(chart) {
-          const failures = drawFailures(chart, figure, palette, small);
-          if (!small && figure.lines.length <= MOST_LABELLED_LINES) {
-            drawValues(chart, figure, palette, failures);
-          }
-        },
-      },
-    ],
+    plugins: small ? [] : [annotations(figure, palette)],
   };
 }

@@ -62,6 +62,18 @@ function plot(figure: FigureData, palette: Palette, text: Lettering) {
   return { config: bars(figure, palette, names), height: row * names.length + 60 };
 }
 
+function layOut(canvas: HTMLCanvasElement, figure: FigureData, palette: Palette) {
+  const ctx = canvas.getContext('2d');
+  if (!ctx) throw new Error('there is no canvas to draw on');
+  const [above, below] = [head(ctx, figure, palette), foot(ctx, figure, palette)];
+  const { config, height } = plot(figure, palette, above);
+  return { ctx, above, below, config, height: Math.ceil(above.height + height + below.height) };
+}
+
+/** In the units of `FIGURE_WIDTH`. */
+export const figureHeight = (figure: FigureData, palette: Palette): number =>
+  layOut(document.createElement('canvas'), figure, palette).height;
+
 /** `scale` is the number of pixels for each unit of `FIGURE_WIDTH`. Destroy the chart after use. */
 export function drawFigure(
   canvas: HTMLCanvasElement,
@@ -69,20 +81,17 @@ export function drawFigure(
   palette: Palette,
   scale: number,
 ): Chart {
-  const ctx = canvas.getContext('2d');
-  if (!ctx) throw new Error('there is no canvas to draw on');
-  const [above, below] = [head(ctx, figure, palette), foot(ctx, figure, palette)];
-  const { config, height } = plot(figure, palette, above);
+  const { ctx, above, below, config, height } = layOut(canvas, figure, palette);
   canvas.width = FIGURE_WIDTH;
-  canvas.height = Math.ceil(above.height + height + below.height);
+  canvas.height = height;
 
   const frame: Plugin = {
     id: 'frame',
     beforeDraw() {
       ctx.fillStyle = palette.paper;
-      ctx.fillRect(0, 0, canvas.width / scale + 1, canvas.height / scale + 1);
+      ctx.fillRect(0, 0, FIGURE_WIDTH + 1, height + 1);
       above.paint(MARGIN, 0);
-      below.paint(MARGIN, above.height + height);
+      below.paint(MARGIN, height - below.height);
     },
   };
   const { options, plugins = [], ...rest } = config as ChartConfiguration;

@@ -89,13 +89,13 @@ function options({ panel, axis, palette, width }: PanelScene): ChartOptions<'lin
   };
 }
 
-function shade({ ctx, chartArea, scales }: Chart, { axis, palette }: PanelScene): void {
+function shade({ ctx, chartArea, scales }: Chart, { panel, axis, palette }: PanelScene): void {
   const band = (from: number, to: number, colour: string, opacity: number, label: string) => {
     const [left = 0, right = 0] = [from, to].map((at) => scales.x?.getPixelForValue(at));
     ctx.fillStyle = faded(colour, opacity);
     ctx.fillRect(left, chartArea.top, Math.max(right - left, 1.5), chartArea.height);
     ctx.fillStyle = colour;
-    if (ctx.measureText(label).width + 6 < right - left) {
+    if (!panel.machine && ctx.measureText(label).width + 6 < right - left) {
       ctx.fillText(label, left + 3, chartArea.top + 10);
     }
   };

@@ -13,10 +13,15 @@ export function indexAt(points: Point[], seconds: number): number {
   return low;
 }
 
-/** The value within half a tick of a time, or null if nothing was measured then. */
+/** Machines tick out of step with the load, and not exactly once a second. */
+const REACH_SECONDS = 0.75;
+
+/** The value nearest to a time, or null if nothing was measured then. */
 export function valueAt(points: Point[], seconds: number): number | null {
-  const point = points[indexAt(points, seconds - 0.5)];
-  return point && point[0] <= seconds + 0.5 ? point[1] : null;
+  const next = indexAt(points, seconds);
+  const distance = (point?: Point) => Math.abs((point?.[0] ?? Infinity) - seconds);
+  const nearest = points[distance(points[next - 1]) < distance(points[next]) ? next - 1 : next];
+  return nearest && distance(nearest) <= REACH_SECONDS ? nearest[1] : null;
 }
 
 /** Keeps the lowest point, the highest and a gap of each bucket, so that no spike is lost. */

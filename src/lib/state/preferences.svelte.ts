@@ -34,7 +34,7 @@ interface Preferences {
 
 export const blankProfile = (): Profile => ({
   version: 1,
-  name: 'Untitled comparison',
+  name: '',
   contenders: [],
   workloads: [],
   clients: [1, 4, 16, 64],

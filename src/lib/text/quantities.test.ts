@@ -1,9 +1,14 @@
 import { expect, test } from 'vitest';
-import { amount, bytes, clock, compact, count, duration } from './quantities';
+import { amount, clock, compact, count, diskSize, duration } from './quantities';
 
 test('what was not measured is a dash, and zero is zero', () => {
-  expect([amount, compact, count, bytes].map((text) => text(null))).toEqual(['–', '–', '–', '–']);
-  expect([amount, compact, count, bytes].map((text) => text(0))).toEqual(['0', '0', '0', '0 B']);
+  expect([amount, compact, count, diskSize].map((text) => text(null))).toEqual([
+    '–',
+    '–',
+    '–',
+    '–',
+  ]);
+  expect([amount, compact, count, diskSize].map((text) => text(0))).toEqual(['0', '0', '0', '0 B']);
 });
 
 test('a small value never rounds to zero', () => {

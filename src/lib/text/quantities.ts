@@ -34,12 +34,21 @@ export function compact(value: Measured): string {
 export const counted = (value: number, noun: string): string =>
   `${count(value)} ${noun}${value === 1 ? '' : 's'}`;
 
-export function bytes(value: Measured): string {
+function scaled(value: Measured, base: number, units: string[]): string {
   if (value == null) return ABSENT;
-  const units = ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB'];
-  const power = Math.min(Math.floor(Math.log2(Math.max(value, 1)) / 10), units.length - 1);
-  return `${threeDigits.format(value / 1024 ** power)} ${units[power]}`;
+  const power = Math.max(
+    0,
+    units.findLastIndex((_, index) => value >= base ** index),
+  );
+  return `${threeDigits.format(value / base ** power)} ${units[power]}`;
 }
+
+/** Memory is sold in binary units, and disks in decimal ones. */
+export const memorySize = (bytes: Measured): string =>
+  scaled(bytes, 1024, ['B', 'KiB', 'MiB', 'GiB', 'TiB']);
+
+export const diskSize = (bytes: Measured): string =>
+  scaled(bytes, 1000, ['B', 'kB', 'MB', 'GB', 'TB', 'PB']);
 
 /** The two largest units: "45 s", "4 min 30 s", "2 h 5 min". */
 export function duration(seconds: number): string {

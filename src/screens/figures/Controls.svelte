@@ -19,6 +19,10 @@
     ['light', 'White'],
     ['dark', 'Dark'],
   ] as const;
+  const texts = [
+    ['title', 'Title'],
+    ['subtitle', 'Subtitle'],
+  ] as const;
   const choices = preferences.figure;
 </script>
 
@@ -37,7 +41,15 @@
       <Select choices={backgrounds} bind:value={choices.background} {...control} />
     {/snippet}
   </Field>
-  {#each [['title', 'Title'], ['subtitle', 'Subtitle']] as const as [key, label] (key)}
-    <TextField class="col-span-2" {label} placeholder={proposal?.[key]} bind:value={choices[key]} />
+  <!-- The proposal is there to be edited. Left as it is, it goes on following the picked runs. -->
+  {#each texts as [key, label] (key)}
+    <TextField
+      class="col-span-2"
+      {label}
+      placeholder={proposal?.[key]}
+      bind:value={choices[key]}
+      onfocus={() => (choices[key] ||= proposal?.[key] ?? '')}
+      onblur={() => choices[key] === proposal?.[key] && (choices[key] = '')}
+    />
   {/each}
 </div>

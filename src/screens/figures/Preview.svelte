@@ -1,23 +1,34 @@
 <script lang="ts">
   import type { FigureData } from '$lib/backend/types';
-  import { drawFigure, FIGURE_WIDTH } from '$lib/charts/figure';
+  import { drawFigure, FIGURE_WIDTH, figureHeight } from '$lib/charts/figure';
   import type { Palette } from '$lib/charts/palette';
 
   let { figure, palette }: { figure: FigureData; palette: Palette } = $props();
 
-  let width = $state(0);
+  /** A tall figure scrolls rather than shrink until its footer cannot be read. */
+  const LEAST_SCALE = 0.85;
+
+  const room = $state({ width: 0, height: 0 });
+  const height = $derived(figureHeight(figure, palette));
+  const scale = $derived(
+    Math.min(room.width / FIGURE_WIDTH, Math.max(room.height / height, LEAST_SCALE)),
+  );
 
   function draw(canvas: HTMLCanvasElement) {
-    const chart = drawFigure(canvas, figure, palette, (width / FIGURE_WIDTH) * devicePixelRatio);
+    const chart = drawFigure(canvas, figure, palette, scale * devicePixelRatio);
     return () => chart.destroy();
   }
 </script>
 
-<div
-  class="mx-auto w-full max-w-275 overflow-hidden rounded-lg ring-1 ring-line"
-  role="img"
-  aria-label="Figure: {figure.title}"
-  bind:clientWidth={width}
->
-  {#if width}<canvas class="h-auto! w-full!" {@attach draw}></canvas>{/if}
+<div class="min-h-0 flex-1" bind:clientWidth={room.width} bind:clientHeight={room.height}>
+  {#if scale}
+    <div
+      class="mx-auto overflow-hidden rounded-lg ring-1 ring-line"
+      role="img"
+      aria-label="Figure: {figure.title}"
+      style:width="{Math.floor(scale * FIGURE_WIDTH)}px"
+    >
+      <canvas class="h-auto! w-full!" {@attach draw}></canvas>
+    </div>
+  {/if}
 </div>

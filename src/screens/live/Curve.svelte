@@ -45,14 +45,14 @@
     <div class="mx-auto mt-1" role="img" aria-label="TPS against clients">
       <canvas width="228" height="150" {@attach draw(figure.value)}></canvas>
     </div>
-    <ul class="max-h-24 overflow-auto px-3 pb-2.5 text-xs text-soft">
+    <ul class="max-h-28 overflow-auto px-3 pb-2.5 text-xs text-soft">
       {#each figure.value.lines as { label }, index (index)}
-        <li class="flex items-center gap-1.5" title={label}>
+        <li class="flex items-baseline gap-1.5">
           <span
             class="size-1.75 shrink-0 rounded-xs"
             style:background={seriesColour(palette, index)}
           ></span>
-          <span class="truncate">{label}</span>
+          <span class="wrap-anywhere">{label}</span>
         </li>
       {/each}
     </ul>

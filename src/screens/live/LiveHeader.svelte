@@ -54,7 +54,10 @@
   {#if running}
     {#if activity && phase}
       <div class="mr-2 text-right whitespace-nowrap tabular-nums" aria-label="Progress">
-        <p><span class="font-medium text-accent">{phase.title}</span> {phase.detail}</p>
+        <p>
+          <span class="font-medium text-accent">{phase.title}</span>
+          {phase.detail && `· ${phase.detail}`}
+        </p>
         <p class="text-sm text-faint">
           {duration(activity.session_seconds_left)} left in the session
         </p>

@@ -34,14 +34,14 @@
     {#each matrix(runs) as block (block.title)}
       {const numbered = $derived(block.clients.length <= MOST_COLUMNS_WITH_NUMBERS)}
       <div class="text-xs">
-        <h3 class="truncate font-medium" title={block.title}>{block.title}</h3>
+        <h3 class="font-medium wrap-anywhere">{block.title}</h3>
         <div class="flex gap-0.75 border-b border-line pb-0.5 text-faint">
           {#each block.clients as clients (clients)}
             <span class={['min-w-4 flex-1 text-center', !numbered && 'text-[9px]']}>{clients}</span>
           {/each}
         </div>
         {#each block.rows as row (row.contender)}
-          <p class="mt-1.5 mb-0.5 truncate text-soft" title={row.contender}>{row.contender}</p>
+          <p class="mt-1.5 mb-0.5 wrap-anywhere text-soft">{row.contender}</p>
           <div class="flex gap-0.75">
             {#each row.columns as repeats, column (column)}
               <div class="flex min-w-4 flex-1 flex-col gap-0.75">
@@ -49,9 +49,8 @@
                   {const [classes, sign] = $derived(looks[run.status])}
                   <button
                     class={[
-                      'h-5 overflow-hidden rounded-sm tabular-nums hover:ring-1 hover:ring-edge aria-[current]:ring-2 aria-[current]:ring-accent',
+                      'relative h-5 overflow-hidden rounded-sm tabular-nums hover:ring-1 hover:ring-edge aria-[current]:ring-2 aria-[current]:ring-accent',
                       classes,
-                      run.status === 'ok' && run.warnings.length && 'border-r-2 border-warn',
                     ]}
                     aria-label={describe(run)}
                     title={[describe(run), ...run.warnings.map(({ message }) => message)].join(
@@ -61,6 +60,9 @@
                     onclick={() => onpick(run)}
                   >
                     {run.status === 'ok' && numbered ? compact(run.tps) : sign}
+                    {#if run.status === 'ok' && run.warnings.length}<span
+                        class="absolute -top-1.25 -right-1.25 size-2.5 rotate-45 bg-warn/70"
+                      ></span>{/if}
                   </button>
                 {/each}
               </div>

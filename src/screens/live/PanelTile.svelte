@@ -12,15 +12,21 @@
   interface Props {
     panel: Panel;
     axis: TimeAxis;
+    /** Whether its row needs two lines of legend. */
+    crowded: boolean;
     cursor: number | undefined;
   }
 
-  let { panel, axis, cursor = $bindable() }: Props = $props();
+  let { panel, axis, crowded, cursor = $bindable() }: Props = $props();
 
-  const LEGEND_PLACES = 6;
+  const LEGEND_PLACES = 5;
   let asTable = $state(false);
+  const lines = $derived(panel.lines.map((line, index) => ({ ...line, index })));
+  // Where the legend is short of room, idle disks and interfaces give way.
   const listed = $derived(
-    panel.lines.length > LEGEND_PLACES ? panel.lines.slice(0, LEGEND_PLACES - 1) : panel.lines,
+    lines.length <= LEGEND_PLACES
+      ? lines
+      : lines.filter(({ points }) => points.some(([, y]) => y)).slice(0, LEGEND_PLACES - 1),
   );
   const blank = $derived(panel.lines.every(({ points }) => points.every(([, y]) => y === null)));
   const newest = $derived(Math.max(0, ...panel.lines.map(({ points }) => points.at(-1)?.[0] ?? 0)));
@@ -36,7 +42,7 @@
 >
   {#if blank}
     <p class="m-auto overflow-auto px-5 pb-4 text-center text-sm text-faint">
-      {panel.missing ?? 'Nothing was measured yet.'}
+      {panel.missing ?? 'No measurements'}
     </p>
   {:else}
     <PanelCanvas {panel} {axis} bind:cursor />
@@ -45,8 +51,13 @@
         {panel.missing}
       </p>
     {:else}
-      <ul class="flex h-9 shrink-0 flex-wrap content-start gap-x-2.5 overflow-hidden px-3 text-xs">
-        {#each listed as { label, points }, index (label)}
+      <ul
+        class={[
+          'flex shrink-0 flex-wrap content-start gap-x-2.5 px-3 pb-1.5 text-xs',
+          crowded && 'min-h-9.5',
+        ]}
+      >
+        {#each listed as { label, points, index } (label)}
           <li class="flex items-center gap-1 whitespace-nowrap">
             <span
               class="size-1.75 shrink-0 rounded-xs"

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { TriangleAlert } from '@lucide/svelte';
   import type { Mark, RunReport, Warning } from '$lib/backend/types';
   import { statusLabels } from '$lib/runs/status';
   import { clock, count } from '$lib/text/quantities';
@@ -14,9 +15,19 @@
     message="{statusLabels[run.status]}: {run.reason}"
   />
 {/if}
-{#each warnings as { message, advice }, index (index)}
-  <Note tone="warn" {message} {advice} />
-{/each}
+{#if warnings.length}
+  <ul
+    class="rounded-md border border-warn/25 bg-warn-wash px-2.5 py-1 text-sm"
+    aria-label="Warnings"
+  >
+    {#each warnings as { message, advice }, index (index)}
+      <li class="flex gap-2 py-0.5">
+        <TriangleAlert size={14} class="mt-0.5 shrink-0 text-warn" />
+        <p class="wrap-anywhere">{message} <span class="text-soft">{advice}</span></p>
+      </li>
+    {/each}
+  </ul>
+{/if}
 {#if marks.length}
   <Fold title="Marked on the panels ({count(marks.length)})" reveal={marks.length <= 2}>
     <ul class="-mt-1.5 pl-4 text-sm">

@@ -3,14 +3,15 @@
   import { onMount } from 'svelte';
   import { followRun } from '$lib/backend/streams';
   import type { Activity, Problem, RunReport, SessionReport } from '$lib/backend/types';
-  import { amount, bytes, count, counted, duration } from '$lib/text/quantities';
+  import { counted, memorySize } from '$lib/text/quantities';
   import Empty from '$lib/ui/Empty.svelte';
   import ProblemNote from '$lib/ui/ProblemNote.svelte';
-  import Stat from '$lib/ui/Stat.svelte';
+
   import PanelTile from './PanelTile.svelte';
-  import { describePhase } from './phase';
+  import PhaseProgress from './PhaseProgress.svelte';
   import RunDetails from './RunDetails.svelte';
   import RunNotes from './RunNotes.svelte';
+  import RunSummary from './RunSummary.svelte';
   import { applyUpdate, emptyTimeline, sections } from './timeline';
 
   interface Props {
@@ -27,11 +28,15 @@
   let ended = $state(false);
   let cursor = $state<number>();
   const summary = $derived(timeline.summary ?? run);
-  const axis = $derived({
-    warmup: run.warmup_seconds,
-    end: run.warmup_seconds + run.duration_seconds,
-    marks: timeline.marks,
-  });
+  // Apart, so that the axis stays the same object, and no panel is redrawn without need.
+  const warmup = $derived(run.warmup_seconds);
+  const end = $derived(run.warmup_seconds + run.duration_seconds);
+  const marks = $derived(timeline.marks);
+  const axis = $derived({ warmup, end, marks });
+  const started = $derived(timeline.panels.some(({ lines }) => lines.length));
+  const sampled = $derived(
+    run.status === 'running' ? [...(report.targets[run.target]?.machines ?? []), 'local'] : [],
+  );
 
   onMount(() =>
     followRun(run.id, (event) => {
@@ -50,7 +55,7 @@
     return [
       roles.filter(Boolean).join(' and '),
       cores && counted(cores, 'core'),
-      memory_bytes && bytes(memory_bytes),
+      memory_bytes && memorySize(memory_bytes),
     ]
       .filter(Boolean)
       .join(' · ');
@@ -58,27 +63,11 @@
 </script>
 
 <ProblemNote {problem} />
-<RunNotes
-  {run}
-  warnings={run.status === 'running' ? summary.warnings : run.warnings}
-  marks={timeline.marks}
-/>
+<RunNotes {run} warnings={run.status === 'running' ? summary.warnings : run.warnings} {marks} />
 
-{#if timeline.panels.length}
-  <dl
-    class="card grid grid-cols-[1.3fr_1.3fr_repeat(6,1fr)] divide-x divide-line"
-    aria-label="Summary"
-  >
-    <Stat label="Transactions" value={amount(summary.tps)} unit="TPS" />
-    <Stat label="Queries" value={amount(summary.qps)} unit="QPS" />
-    {#each ['p50', 'p95', 'p99'] as const as key (key)}
-      <Stat label="Latency {key}" value={amount(summary.latency_ms[key])} unit="ms" />
-    {/each}
-    <Stat label="Errors" value={count(summary.errors)} />
-    <Stat label="Retries" value={count(summary.retries)} />
-    <Stat label="Measured" value={count(summary.seconds)} unit="s" />
-  </dl>
-  {#each sections(timeline.panels) as { machine, detail, panels } (`${machine} ${detail}`)}
+{#if started || run.status === 'running'}
+  {#if started}<RunSummary {summary} />{:else}<PhaseProgress {activity} />{/if}
+  {#each sections(started ? timeline.panels : [], sampled) as { machine, detail, panels } (`${machine} ${detail}`)}
     <section aria-label={machine === null ? 'Load' : detail ? `${machine} in detail` : machine}>
       {#if machine !== null}
         <h2 class="mb-1 px-0.5 text-sm">
@@ -87,22 +76,20 @@
         </h2>
       {/if}
       <div class="grid grid-cols-3 gap-2">
-        {#each panels as panel (panel.id)}<PanelTile {panel} {axis} bind:cursor />{/each}
+        {#each panels as panel (panel.id)}
+          <PanelTile
+            {panel}
+            {axis}
+            crowded={panels.some(({ lines }) => lines.length > 3)}
+            bind:cursor
+          />
+        {:else}
+          {#each { length: 3 }}<div class="card h-46"></div>{/each}
+        {/each}
       </div>
     </section>
   {/each}
-  <RunDetails {run} {summary} />
-{:else if activity}
-  {const phase = $derived(describePhase(activity))}
-  <Empty
-    icon={Hourglass}
-    title={phase.title}
-    advice={phase.detail || 'The panels fill once every client is connected.'}
-  >
-    {#if activity.phase_seconds_left !== null}
-      <p class="text-sm text-faint tabular-nums">{duration(activity.phase_seconds_left)} left</p>
-    {/if}
-  </Empty>
+  {#if started}<RunDetails {run} {summary} />{/if}
 {:else if run.status === 'pending' && report.status === 'running'}
   <Empty
     icon={Hourglass}

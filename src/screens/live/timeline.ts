@@ -32,17 +32,24 @@ function addPoints(points: Point[], fresh: Point[]): Point[] {
   return points;
 }
 
-/** Every panel that the update touches becomes a new object, which is what redraws it. */
-export function applyUpdate(timeline: Timeline, update: TimelineUpdate): Timeline {
-  const panels = upsert(timeline.panels, update.panels, 'id', (before, panel) => ({
-    ...panel,
-    lines: upsert(before.lines, panel.lines, 'label', ({ label, points }, line) => ({
-      label,
-      points: addPoints(points, line.points),
-    })),
+function extend(before: Panel, panel: Panel): Panel {
+  const unchanged = panel.lines.every(({ points }) => !points.length);
+  if (unchanged && panel.missing === before.missing) return before;
+  const lines = upsert(before.lines, panel.lines, 'label', ({ label, points }, line) => ({
+    label,
+    points: addPoints(points, line.points),
   }));
+  return { ...panel, lines };
+}
+
+/** Only what has changed becomes a new object, which is what redraws it. */
+export function applyUpdate(timeline: Timeline, update: TimelineUpdate): Timeline {
   const marks = upsert(timeline.marks, update.marks, 'id', (_, mark) => mark);
-  return { panels, marks, summary: update.summary };
+  return {
+    panels: upsert(timeline.panels, update.panels, 'id', extend),
+    marks: JSON.stringify(marks) === JSON.stringify(timeline.marks) ? timeline.marks : marks,
+    summary: update.summary,
+  };
 }
 
 const ORDER: Record<PanelTopic, number> = {
@@ -67,10 +74,13 @@ export interface PanelSection {
   panels: Panel[];
 }
 
-/** Symptoms first, then causes; the database's machines before the one that makes the load. */
-export function sections(panels: Panel[]): PanelSection[] {
+/**
+ * Symptoms first, then causes; the database's machines before the one that makes the load.
+ * An `awaited` machine has its place before its first sample, so that the screen keeps still.
+ */
+export function sections(panels: Panel[], awaited: string[] = []): PanelSection[] {
   const rank = (machine: string | null) => (machine === null ? 0 : machine === 'local' ? 2 : 1);
-  const machines = [...new Set(panels.map((panel) => panel.machine))];
+  const machines = [...new Set([null, ...awaited, ...panels.map((panel) => panel.machine)])];
   machines.sort((a, b) => rank(a) - rank(b));
   const sorted = panels.toSorted((a, b) => ORDER[a.topic] - ORDER[b.topic]);
   return [false, true]
@@ -83,5 +93,5 @@ export function sections(panels: Panel[]): PanelSection[] {
         ),
       })),
     )
-    .filter((section) => section.panels.length);
+    .filter((section) => section.panels.length || !section.detail);
 }

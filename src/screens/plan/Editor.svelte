@@ -7,7 +7,7 @@
   import Fold from '$lib/ui/Fold.svelte';
   import TextField from '$lib/ui/TextField.svelte';
   import ContenderCard from './ContenderCard.svelte';
-  import { addWorkload, assign, freeName } from './draft';
+  import { addWorkload, assign, freeName, proposedName } from './draft';
   import { planFaults } from './fault';
   import SettingField from './SettingField.svelte';
   import TimingFields from './TimingFields.svelte';
@@ -50,7 +50,12 @@
 {/snippet}
 
 <section class="card flex flex-col gap-3 p-3" aria-label="Clients and timing">
-  <TextField label="Session name" fault={fault('/name')} bind:value={draft.name} />
+  <TextField
+    label="Session name"
+    placeholder={proposedName(draft)}
+    fault={fault('/name')}
+    bind:value={draft.name}
+  />
   <TimingFields owner={draft} pointer="" />
   <Fold
     title="Description, seed and retries"

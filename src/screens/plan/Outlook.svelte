@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { Cell, Plan } from '$lib/backend/types';
   import { matrix } from '$lib/runs/matrix';
-  import { ABSENT, bytes, count, counted, duration } from '$lib/text/quantities';
+  import { ABSENT, count, counted, diskSize, duration } from '$lib/text/quantities';
   import Stat from '$lib/ui/Stat.svelte';
 
   let { plan }: { plan: Plan } = $props();
@@ -14,7 +14,7 @@
   <Stat label="Runs" value={count(plan.cells.length)} />
   <Stat label="Time, without loading" value={duration(plan.run_seconds)} />
   {#each plan.targets as { target, disk_bytes, loads } (target)}
-    <Stat label="Disk on {target}" value="~{bytes(disk_bytes)}" unit={counted(loads, 'load')} />
+    <Stat label="Disk on {target}" value="~{diskSize(disk_bytes)}" unit={counted(loads, 'load')} />
   {/each}
 </dl>
 

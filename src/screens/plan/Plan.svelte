@@ -16,6 +16,7 @@
   import Note from '$lib/ui/Note.svelte';
   import ProblemNote from '$lib/ui/ProblemNote.svelte';
   import Checks from './Checks.svelte';
+  import { proposedName } from './draft';
   import Editor from './Editor.svelte';
   import { setPlanProblem } from './fault';
   import Outlook from './Outlook.svelte';
@@ -26,7 +27,10 @@
   const plan = new Task<Plan>();
   const checks = new Task<Check[]>();
   const starting = new Task();
-  const profile = $derived($state.snapshot(preferences.draft));
+  const profile = $derived({
+    ...$state.snapshot(preferences.draft),
+    name: preferences.draft.name.trim() || proposedName(preferences.draft),
+  });
   const complete = $derived(profile.contenders.length > 0 && profile.workloads.length > 0);
   const running = $derived(!!sessions.running);
   const check = () => checks.run(() => call('check', { profile }));
@@ -52,6 +56,11 @@
     return () => clearTimeout(timer);
   });
 
+  function run() {
+    checks.reset();
+    starting.run(() => sessions.start(profile));
+  }
+
   async function open() {
     const opened = await openProfile();
     if (opened) replaceDraft(opened);
@@ -73,7 +82,7 @@
     class="px-4"
     busy={starting.busy}
     disabled={!complete || !!plan.problem || running}
-    onclick={() => starting.run(() => sessions.start(profile))}
+    onclick={run}
   >
     Run
   </Button>

@@ -41,7 +41,7 @@
 
 <article class="card flex flex-col gap-2.5 p-3" aria-label="Workload {entry.name ?? entry.kind}">
   <div class="flex items-start gap-3">
-    <Field class="flex-3" label="Workload" hint={info?.summary} fault={fault(`${pointer}/kind`)}>
+    <Field class="flex-3" label="Workload" fault={fault(`${pointer}/kind`)}>
       {#snippet children(control)}
         <Select
           choices={kinds.map((kind) => [kind, kind] as const)}
@@ -61,6 +61,7 @@
       <Button look="quiet" icon={Trash} label="Remove the workload" onclick={onremove} />
     </div>
   </div>
+  {#if info}<p class="-mt-1 text-xs text-faint">{info.summary}</p>{/if}
   {@render fields(shown.filter((option) => !option.advanced))}
   {#if advanced.length}
     <Fold

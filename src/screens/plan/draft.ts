@@ -22,6 +22,12 @@ export function freeName(wanted: string, taken: string[]): string {
   return name;
 }
 
+/** The name of a session whose draft has none. It is also its figure's first title. */
+export const proposedName = ({ contenders }: Profile): string =>
+  contenders.length > 3
+    ? `${contenders.length} contenders compared`
+    : contenders.map(({ name }) => name).join(' against ') || 'Untitled comparison';
+
 export const workloadLabel = (entry: WorkloadEntry): string => entry.name ?? entry.kind;
 
 /** A new entry takes the last one's dataset options, so that both can share a dataset. */

@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { SessionReport } from '$lib/backend/types';
-  import { bytes } from '$lib/text/quantities';
+  import { diskSize } from '$lib/text/quantities';
   import HardwareFacts from '$lib/ui/HardwareFacts.svelte';
 
   let { report }: { report: SessionReport } = $props();
@@ -29,7 +29,7 @@
           {#if target.volume}
             {const { file_system, device, size_bytes } = $derived(target.volume)}
             <dt>Data on</dt>
-            <dd>{file_system} · {device} · {bytes(size_bytes)}</dd>
+            <dd>{file_system} · {device} · {diskSize(size_bytes)}</dd>
           {/if}
         </dl>
       </article>

@@ -97,7 +97,7 @@
     {#if saving.problem ?? testing.problem}
       <ProblemNote problem={saving.problem ?? testing.problem} />
     {:else if testing.value}
-      <div class="rounded-md border border-good/25 bg-good/6 p-3" role="status">
+      <div class="rounded-md border border-good/25 bg-good-wash p-3" role="status">
         <HardwareFacts hardware={testing.value} />
       </div>
     {/if}
