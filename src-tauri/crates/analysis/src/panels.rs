@@ -136,13 +136,25 @@ impl PanelKind {
                 GIB,
             ),
             PanelTopic::Cores => cores(by_labels(&[series::CORE], 1.0)),
-            PanelTopic::Network => by_labels(&[series::INTERFACE, series::DIRECTION], 1e6),
+            PanelTopic::Network => {
+                loopback_once(by_labels(&[series::INTERFACE, series::DIRECTION], 1e6))
+            }
             PanelTopic::DiskThroughput => by_labels(&[series::DEVICE, series::DIRECTION], 1e6),
             PanelTopic::Pressure => by_labels(&[series::RESOURCE, series::SCOPE], 1.0),
             _ => by_labels(&[series::DEVICE, series::DIRECTION], 1.0),
         };
         values.into_iter().map(|(label, value)| (label, tidy(value))).collect()
     }
+}
+
+/// Whatever the loopback interface sends, it receives.
+fn loopback_once(values: Values) -> Values {
+    let once = |(label, value): (String, f64)| match label.as_str() {
+        "lo receive" => None,
+        "lo send" => Some(("loopback".into(), value)),
+        _ => Some((label, value)),
+    };
+    values.into_iter().filter_map(once).collect()
 }
 
 fn cores(mut values: Values) -> Values {

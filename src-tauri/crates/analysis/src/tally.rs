@@ -27,7 +27,8 @@ pub(crate) struct Sum {
 
 impl Tally {
     pub fn new(cell: &Cell, setup: &Setup) -> Self {
-        let target_machines = setup.targets.get(&cell.target).map(|target| target.machines.clone());
+        let target_machines =
+            setup.machines.keys().filter(|machine| setup.runs_on(&cell.target, machine));
         Self {
             warmup_ms: u64::from(cell.warmup_seconds) * 1000,
             end_ms: u64::from(cell.total_seconds()) * 1000,
@@ -35,7 +36,7 @@ impl Tally {
             covered_ms: BTreeMap::new(),
             all: Sum::default(),
             operations: BTreeMap::new(),
-            symptoms: Symptoms::new(target_machines.unwrap_or_default()),
+            symptoms: Symptoms::new(target_machines.cloned().collect()),
         }
     }
 

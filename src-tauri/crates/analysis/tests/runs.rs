@@ -185,6 +185,6 @@ fn a_figure_pools_repeats_but_not_sessions_and_never_plots_a_failed_run() {
     );
     assert_eq!(
         data.caveats,
-        ["A · before at 4 clients: a run failed.", "Left out: 1 run that did not finish."]
+        ["A run failed: A · before at 4 clients.", "Left out: 1 run that did not finish."]
     );
 }

@@ -19,6 +19,15 @@ pub struct Hardware {
     pub volumes: Vec<Volume>,
 }
 
+impl Hardware {
+    /// Whether both describe one computer, which the inventory may know under two names.
+    pub fn is_same_machine(&self, other: &Self) -> bool {
+        let identity =
+            |it: &'_ Self| (it.hostname.clone(), it.cpu_model.clone(), it.cores, it.memory_bytes);
+        self.hostname.is_some() && identity(self) == identity(other)
+    }
+}
+
 /// A whole block device.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(default)]

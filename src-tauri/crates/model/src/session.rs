@@ -55,6 +55,17 @@ pub struct Setup {
     pub machines: BTreeMap<String, Hardware>,
 }
 
+impl Setup {
+    /// Whether `target` runs on `machine`, under that name or another.
+    pub fn runs_on(&self, target: &str, machine: &str) -> bool {
+        let mut own = self.targets.get(target).into_iter().flat_map(|target| &target.machines);
+        own.any(|name| {
+            let both = self.machines.get(name).zip(self.machines.get(machine));
+            name == machine || both.is_some_and(|(one, other)| one.is_same_machine(other))
+        })
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct TargetRecord {
     pub url: String,

@@ -34,39 +34,59 @@ pub(super) fn caveats(lines: &[Line<'_>], left_out: usize) -> Vec<String> {
     if distinct(all().filter_map(|run| target(run)?.facts.encrypted)).len() > 1 {
         caveats.push("Some lines pay for TLS and others do not.".to_owned());
     }
-    for line in lines {
-        let mut note = |what: &str, applies: &dyn Fn(&FigureRun<'_>) -> bool| {
-            let mut clients =
-                distinct(line.runs.iter().filter(|run| applies(run)).map(|run| run.cell().clients));
-            clients.sort_unstable();
-            if let Some(most) = clients.pop() {
-                let fewer: String = clients.iter().map(|count| format!("{count}, ")).collect();
-                caveats.push(format!(
-                    "{} at {fewer}{}: {what}.",
-                    line.label,
-                    counted(most, "client")
-                ));
-            }
+    caveats.extend(wherever(lines, "A run failed", |run| run.is(RunStatus::Failed)));
+    for (kind, what) in [
+        (WarningKind::MostlyMisses, "Most statements found no row"),
+        (WarningKind::Drained, "The tables drained"),
+        (WarningKind::Outage, "Connections were lost"),
+        (WarningKind::Stalled, "Whole seconds passed without a transaction"),
+        (WarningKind::Errors, "Some transactions failed"),
+        (WarningKind::ClientCpu, "The clients' CPU was saturated"),
+    ] {
+        let warned = |run: &FigureRun<'_>| {
+            run.report.summary.warnings.iter().any(|warning| warning.kind == kind)
         };
-        note("a run failed", &|run| run.is(RunStatus::Failed));
-        for (kind, what) in [
-            (WarningKind::MostlyMisses, "most statements found no row"),
-            (WarningKind::Drained, "the tables drained"),
-            (WarningKind::Outage, "connections were lost"),
-            (WarningKind::Stalled, "whole seconds passed without a transaction"),
-            (WarningKind::Errors, "some transactions failed"),
-            (WarningKind::ClientCpu, "the clients' CPU was saturated"),
-        ] {
-            note(what, &|run| {
-                run.is(RunStatus::Ok)
-                    && run.report.summary.warnings.iter().any(|warning| warning.kind == kind)
-            });
-        }
+        caveats.extend(wherever(lines, what, |run| run.is(RunStatus::Ok) && warned(run)));
     }
     if left_out > 0 {
         caveats.push(format!("Left out: {} that did not finish.", counted(left_out as u64, "run")));
     }
     caveats
+}
+
+/// Says `what` once, with the lines and client counts that it applies to.
+fn wherever(
+    lines: &[Line<'_>],
+    what: &str,
+    applies: impl Fn(&FigureRun<'_>) -> bool,
+) -> Option<String> {
+    let place = |line: &Line<'_>| {
+        let mut clients =
+            distinct(line.runs.iter().filter(|run| applies(run)).map(|run| run.cell().clients));
+        clients.sort_unstable();
+        let most = clients.pop()?;
+        let fewer: String = clients.iter().map(|count| format!("{count}, ")).collect();
+        Some((line.label.clone(), format!("at {fewer}{}", counted(most, "client"))))
+    };
+    let places: Vec<_> = lines.iter().filter_map(place).collect();
+    let with_lines = |clients: &String| {
+        let labels: Vec<_> = places
+            .iter()
+            .filter(|(_, own)| own == clients)
+            .map(|(label, _)| label.as_str())
+            .collect();
+        format!(
+            "{} {clients}",
+            if labels.len() == lines.len() && lines.len() > 1 {
+                "every line".into()
+            } else {
+                labels.join(", ")
+            }
+        )
+    };
+    let parts: Vec<_> =
+        distinct(places.iter().map(|(_, clients)| clients)).into_iter().map(with_lines).collect();
+    (!parts.is_empty()).then(|| format!("{what}: {}.", parts.join("; ")))
 }
 
 /// Each distinct description once, after the lines that it is true of unless it is true of all.
@@ -112,14 +132,7 @@ fn placement(run: &FigureRun<'_>) -> String {
     let (servers, local) = (servers(run), run.setup.machines.get(LOCAL_MACHINE));
     let volume = target(run).and_then(|target| target.volume.as_ref());
     let file_system = volume.map(|volume| format!(", {}", volume.file_system)).unwrap_or_default();
-    let machines = target(run).into_iter().flat_map(|target| &target.machines);
-    // This machine may also be in the inventory under an SSH address.
-    let is_local = |machine: &Hardware| {
-        local.is_some_and(|local| {
-            local.hostname == machine.hostname && hardware(local) == hardware(machine)
-        })
-    };
-    let shared = machines.filter_map(|name| run.setup.machines.get(name)).any(is_local);
+    let shared = run.setup.runs_on(&run.cell().target, LOCAL_MACHINE);
     let clients = local.map_or_else(|| "unknown hardware".into(), hardware);
     match (servers.join(" and "), shared) {
         (servers, true) => {
@@ -158,7 +171,7 @@ fn method(lines: &[Line<'_>]) -> String {
             "Points are geometric means of {runs} runs, each a dot: too few for an interval."
         ),
         _ => format!(
-            "Points are geometric means of {runs} runs, each a dot; bars are 95% t-intervals."
+            "Points are geometric means of {runs} runs, each a dot; whiskers are 95% t-intervals."
         ),
     };
     let first_runs = || lines.iter().map(|line| line.runs[0]);

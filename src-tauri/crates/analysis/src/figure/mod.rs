@@ -4,7 +4,7 @@ mod footer;
 
 use dbdyno_model::{
     Cell, FigureData, FigureLine, FigurePoint, Measure, Problem, Result, RunReport, RunStatus,
-    Session, Setup,
+    Session, Setup, text::counted,
 };
 
 use crate::estimate;
@@ -77,7 +77,10 @@ pub fn figure(runs: &[FigureRun<'_>], measure: Measure) -> Result<FigureData> {
     };
     Ok(FigureData {
         title,
-        subtitle: format!("{name} against clients · {workloads}"),
+        subtitle: match clients.as_slice() {
+            [only] => format!("{name} with {} · {workloads}", counted(*only, "client")),
+            _ => format!("{name} against clients · {workloads}"),
+        },
         x_label: if x_logarithmic { "Clients (log scale)" } else { "Clients" }.into(),
         x_values: clients.iter().copied().map(f64::from).collect(),
         x_logarithmic,

@@ -68,7 +68,7 @@ impl App {
         let checking = targets
             .into_iter()
             .zip(&plan.targets)
-            .map(|(target, need)| target::check(self, target, need, &plan, &machines));
+            .map(|(target, need)| target::check(self, target, need, (&profile, &plan), &machines));
         for (findings, target) in join_all(checking).await {
             checks.extend(findings.checks);
             found.extend(target.map(|target| (findings.subject, target)));

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use dbdyno_engines::{Connection, Endpoint, Engine, Inspection};
 use dbdyno_model::{
-    Cell, CheckTopic, Plan, Problem, ProblemCode, Result, Secret, TargetNeed, TargetRecord,
-    text::counted,
+    Cell, CheckTopic, Contender, Plan, Problem, ProblemCode, Profile, Result, Secret, TargetNeed,
+    TargetRecord, pointer_step, text::counted,
 };
 use dbdyno_workloads::{Workload, build, dataset};
 
@@ -32,7 +32,7 @@ pub(super) async fn check(
     app: &App,
     target: ResolvedTarget,
     need: &TargetNeed,
-    plan: &Plan,
+    (profile, plan): (&Profile, &Plan),
     machines: &Machines,
 ) -> (Findings, Option<FoundTarget>) {
     let mut findings = Findings::about(&target.name);
@@ -65,7 +65,7 @@ pub(super) async fn check(
     let all_loaded = tables(&mut connection, &demands, &mut findings).await;
     let free_connections = capacity::of_server(&mut connection, &demands, &mut findings).await;
     connection.close().await;
-    knobs(&endpoint, &demands, &mut findings).await;
+    knobs(&endpoint, profile, &target.name, &mut findings).await;
 
     let link = target.machines.first().and_then(|name| machines.get(name)).map(|(link, _)| link);
     let disk_bytes = if all_loaded { 0 } else { need.disk_bytes };
@@ -142,19 +142,27 @@ async fn tables(
     reusable == wanted.len()
 }
 
-/// Each contender's knobs are tried on a connection of their own.
-async fn knobs(endpoint: &Endpoint, demands: &[Demand<'_>], findings: &mut Findings) {
-    let by_contender: BTreeMap<_, _> =
-        demands.iter().map(|demand| (&demand.cell.contender, demand.cell.knobs())).collect();
-    for (contender, knobs) in by_contender.into_iter().filter(|(_, knobs)| !knobs.is_empty()) {
+/// Each contender's knobs, every swept value too, are tried on a connection of their own.
+async fn knobs(endpoint: &Endpoint, profile: &Profile, target: &str, findings: &mut Findings) {
+    let here =
+        profile.contenders.iter().enumerate().filter(|(_, contender)| contender.target == target);
+    for (index, Contender { name: contender, knobs, .. }) in here {
+        let Some(knobs) = knobs.as_ref().filter(|knobs| !knobs.is_empty()) else { continue };
         let trying = async {
             let mut connection =
                 endpoint.connect().await.map_err(|error| endpoint.explain(&error))?;
-            for (name, value) in &knobs {
-                let tried = endpoint.engine().try_knob(&mut connection, name, value).await;
-                tried.map_err(|error| {
-                    error.explain(&format!("set {name} to {value} for {contender}"))
-                })?;
+            for (name, setting) in knobs {
+                for value in setting.values() {
+                    endpoint.engine().try_knob(&mut connection, name, value).await.map_err(
+                        |error| {
+                            let problem =
+                                error.explain(&format!("set {name} to {value} for {contender}"));
+                            problem
+                                .at(pointer_step(name))
+                                .at(format_args!("/contenders/{index}/knobs"))
+                        },
+                    )?;
+                }
             }
             connection.close().await;
             Ok(())

@@ -1,20 +1,16 @@
 //! Works through a session's runs. One that fails does not stop the next.
 
-use std::{collections::BTreeMap, num::NonZero, sync::Arc};
+use std::{collections::BTreeMap, sync::Arc};
 
-use dbdyno_engines::Endpoint;
-use dbdyno_model::{EndpointSpec, Params, Result, Run, RunStatus, SessionStatus};
+use dbdyno_model::{Result, Run, RunStatus, SessionStatus};
 use dbdyno_store::Lock;
-use dbdyno_workloads::dataset::Datasets;
 use tokio_util::sync::CancellationToken;
 
-use super::{now, run::Stage, sampling::Sampling, steering::Steering};
+use super::{now, run::Stage, sampling::Sampling, site::Site, steering::Steering};
 use crate::{
     App,
     checks::{FoundTarget, Machines},
 };
-
-const LOADING_CONNECTIONS: std::ops::RangeInclusive<usize> = 2..=16;
 
 pub(super) struct Matrix {
     app: App,
@@ -22,34 +18,6 @@ pub(super) struct Matrix {
     sites: BTreeMap<String, Site>,
     steering: Arc<Steering>,
     sampling: Sampling,
-}
-
-/// A target in use.
-pub(super) struct Site {
-    pub found: FoundTarget,
-    /// Without any contender's knobs.
-    pub control: Endpoint,
-    pub datasets: Datasets,
-}
-
-impl Site {
-    fn new(found: FoundTarget) -> Result<Self> {
-        let control =
-            Endpoint::new(&endpoint_spec(&found, Params::new()), found.password.as_ref())?;
-        let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
-        let wanted = cores.clamp(*LOADING_CONNECTIONS.start(), *LOADING_CONNECTIONS.end());
-        // Half, because connections that have just closed keep their places for a moment.
-        let spare = found.free_connections.map_or(usize::MAX, |free| free as usize / 2);
-        Ok(Self { datasets: Datasets::new(control.clone(), wanted.min(spare)), control, found })
-    }
-}
-
-pub(super) fn endpoint_spec(found: &FoundTarget, knobs: Params) -> EndpointSpec {
-    EndpointSpec {
-        address: found.target.address.clone(),
-        engine: found.record.facts.engine.clone(),
-        knobs,
-    }
 }
 
 impl Matrix {

@@ -3,6 +3,7 @@
 mod matrix;
 mod run;
 mod sampling;
+mod site;
 mod steering;
 
 use std::collections::BTreeMap;

@@ -12,12 +12,7 @@ use dbdyno_workloads::{build, mix_seed};
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
-use super::{
-    matrix::{Site, endpoint_spec},
-    now,
-    sampling::Sampling,
-    steering::Steering,
-};
+use super::{now, sampling::Sampling, site::Site, steering::Steering};
 use crate::App;
 
 pub(super) struct Stage<'a> {
@@ -79,7 +74,8 @@ impl Stage<'_> {
     }
 
     async fn prepare(&mut self, run: &mut Run) -> Result<()> {
-        let Site { found, control, datasets } = &mut *self.site;
+        self.site.await_stragglers().await;
+        let Site { found, control, datasets, .. } = &mut *self.site;
         self.app.refuse_if_changed(&found.target).await?;
         self.app
             .apply_lasting_knobs(self.session, &found.target, control, &run.cell.knobs())
@@ -197,7 +193,7 @@ impl Stage<'_> {
             groups: vec![ClientGroup {
                 clients: cell.clients,
                 workload: cell.workload_spec(),
-                endpoints: vec![endpoint_spec(&self.site.found, cell.knobs())],
+                endpoints: vec![self.site.found.endpoint(cell.knobs())],
                 pacing: Pacing::Closed,
                 stop: StopRule::Time { seconds: cell.total_seconds() },
                 shard: Shard::WHOLE,

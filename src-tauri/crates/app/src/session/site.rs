@@ -1,0 +1,74 @@
+//! A target while a session uses it.
+
+use std::{
+    num::NonZero,
+    time::{Duration, Instant},
+};
+
+use dbdyno_engines::{DbError, Endpoint};
+use dbdyno_model::{EndpointSpec, Params, Result};
+use dbdyno_workloads::dataset::Datasets;
+
+use crate::checks::FoundTarget;
+
+const LOADING_CONNECTIONS: std::ops::RangeInclusive<usize> = 2..=16;
+/// Connections that are still there after this long without one leaving are someone else's.
+const PATIENCE_WITH_STRAGGLERS: Duration = Duration::from_millis(1500);
+
+pub(super) struct Site {
+    pub found: FoundTarget,
+    /// Without any contender's knobs.
+    pub control: Endpoint,
+    pub datasets: Datasets,
+    used: bool,
+}
+
+impl Site {
+    pub fn new(found: FoundTarget) -> Result<Self> {
+        let control = Endpoint::new(&found.endpoint(Params::new()), found.password.as_ref())?;
+        let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
+        let wanted = cores.clamp(*LOADING_CONNECTIONS.start(), *LOADING_CONNECTIONS.end());
+        // Half, because connections that have just closed keep their places for a moment.
+        let spare = found.free_connections.map_or(usize::MAX, |free| free as usize / 2);
+        Ok(Self {
+            datasets: Datasets::new(control.clone(), wanted.min(spare)),
+            control,
+            found,
+            used: false,
+        })
+    }
+
+    /// A server can take many seconds to end thousands of connections, and the next run must not
+    /// pay for that. If the server cannot be asked, the run itself will say why.
+    pub async fn await_stragglers(&mut self) {
+        if let (true, Some(usual)) =
+            (std::mem::replace(&mut self.used, true), self.found.free_connections)
+        {
+            let _ = self.await_free_connections(usual).await;
+        }
+    }
+
+    async fn await_free_connections(&self, usual: u64) -> Result<(), DbError> {
+        let mut connection = self.control.connect().await?;
+        let (mut most, mut last_gain) = (0, Instant::now());
+        while most < usual && last_gain.elapsed() < PATIENCE_WITH_STRAGGLERS {
+            let limit = self.control.engine().limits(&mut connection).await?.connections;
+            match limit.map_or(usual, |limit| limit.free) {
+                free if free > most => (most, last_gain) = (free, Instant::now()),
+                _ => tokio::time::sleep(Duration::from_millis(50)).await,
+            }
+        }
+        connection.close().await;
+        Ok(())
+    }
+}
+
+impl FoundTarget {
+    pub(super) fn endpoint(&self, knobs: Params) -> EndpointSpec {
+        EndpointSpec {
+            address: self.target.address.clone(),
+            engine: self.record.facts.engine.clone(),
+            knobs,
+        }
+    }
+}
