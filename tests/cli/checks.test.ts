@@ -20,7 +20,9 @@ async function failedCheck(cli: Cli, topic: string, changes = {}, invocation?) {
   expect(failed.map((check) => check.topic)).toEqual([topic]);
   expect(status).toBe(2);
   const { message } = failed[0].problem;
-  expect(await refusal(cli, ['run', cli.profile(changes)], invocation)).toMatch(/\w/);
+  expect(await refusal(cli, ['run', cli.profile(changes)], invocation)).toContain(
+    message.slice(0, 20),
+  );
   expect(await cli.json(['sessions'])).toEqual([]);
   return `${message} ${failed[0].problem.advice}`;
 }

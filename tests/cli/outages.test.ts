@@ -42,12 +42,12 @@ test.for([
 
 test('a run whose connections are cut once still ends well, with a warning', async () => {
   const db = await (await postgres()).createDatabase();
-  const running = await startMeasuring(cliFor(db.url), { duration: '6s' });
+  const running = await startMeasuring(cliFor(db.url), { duration: '8s' });
   await db.sql(`SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE usename = 'bench'`);
 
   const outcome = await running.ended;
   const [run] = reportOf(outcome).runs;
-  expect([outcome.status, run.status, run.seconds]).toEqual([0, 'ok', 6]);
+  expect([outcome.status, run.status, run.seconds]).toEqual([0, 'ok', 8]);
   expect(warningsOf(run)).toContain('outage');
 });
 
@@ -57,7 +57,7 @@ test('a server that stays dead fails its runs, which keep their ticks, and the m
   cli.inventory({ doomed: server.url, db: `sqlite://${sqliteFile(cli)}` });
   const running = await startMeasuring(cli, {
     contenders: [
-      { name: 'Doomed', target: 'doomed', duration: '7s' },
+      { name: 'Doomed', target: 'doomed', duration: '8s' },
       { name: 'Healthy', target: 'db' },
     ],
     repeats: 2,

@@ -1,6 +1,6 @@
 // From a profile, as people write it, to a matrix.
 
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { repository } from '../support';
@@ -45,6 +45,7 @@ test.for([
   ['a misspelt key of a contender', '"target"', '"traget"', 4, /"traget".*"target"/s],
   ['a misspelt option', '"rows"', '"row"', 6, /"row".*"rows"/s],
   ['a misspelt workload', 'oltp_read_only', 'oltp_readonly', 6, /oltp_read_only/],
+  ['an unknown target', '"db"', '"dbb"', 4, /"dbb".*\bdb\b/],
   ['an unknown distribution', '"rows": 500', '"distribution": "zipf"', 6, /zipfian/],
   ['a key given twice', '"5s"', '"5s", "clients": [2]', 9, /"clients".*line 8/],
   ['a missing comma', '[1, 4],', '[1, 4]', '[89]', /comma/i],
@@ -61,12 +62,6 @@ test.for([
   expect(said).toMatch(new RegExp(`bad\\.json, line ${line}\\b`));
   expect(said).toMatch(cause);
   expect(existsSync(sqliteFile(cli))).toBe(false);
-});
-
-test('a target that the inventory lacks is refused, naming those that it has', async () => {
-  const cli = cliFor();
-  const path = cli.write('profile.json', CLEAN.replace('"db"', '"dbb"'));
-  expect(await refusal(cli, ['run', path])).toMatch(/"dbb".*\bdb\b/);
 });
 
 test('a file that is missing, empty or not text is refused by name', async () => {
@@ -135,7 +130,7 @@ test('lists of options and knobs are swept, and the defaults are spelt out', asy
   expect(cells[0].params).toMatchObject({ distribution: 'uniform', prepared: true });
 });
 
-test('the quick start passes its checks with no inventory at all', async () => {
+test('the quick start passes its checks with an empty inventory', async () => {
   const cli = cliFor();
   cli.inventory({});
   const { cells } = await cli.json(['plan', join(repository, 'profiles', 'quick-start.json')]);
@@ -149,8 +144,13 @@ test('every ready-made profile is well formed', async () => {
   expect(names).not.toEqual([]);
   for (const name of names) {
     const cli = cliFor();
-    const { stderr } = await cli.run(['plan', join(folder, name)]);
-    // Its targets are the user's to add, and nothing else may be wrong with a line.
-    expect(stderr).not.toMatch(/, line \d+(?!.*target)/);
+    const path = join(folder, name);
+    const targets = [...readFileSync(path, 'utf8').matchAll(/"target": "(.+?)"/g)]
+      .filter(([, target]) => target !== 'quick-start')
+      .map(([, target]) => [target, `sqlite://${sqliteFile(cli)}`]);
+    cli.inventory(Object.fromEntries(targets));
+    // SQLite stands in for every target, so a check may fail; the plan itself must come out.
+    const { stdout, stderr } = await cli.run(['plan', path, '--json']);
+    expect(stdout, stderr).toContain('"contender"');
   }
 });

@@ -73,6 +73,22 @@ test('after kill -9 the session reopens as interrupted, with its ticks', async (
   expect((await runs(cli))[0].status).toBe('ok');
 });
 
+test('a journal mode set for a run is put back afterwards, also after kill -9', async () => {
+  const cli = cliFor();
+  // Byte 18 of a SQLite file is 1 with a rollback journal and 2 in WAL mode.
+  const inWalMode = () => readFileSync(sqliteFile(cli))[18] === 2;
+  const contenders = [{ name: 'WAL', target: 'db', knobs: { journal_mode: 'wal' } }];
+  await runs(cli, { contenders });
+  expect(inWalMode()).toBe(false);
+
+  const running = await startMeasuring(cli, { contenders, duration: ENDLESS });
+  running.signal('SIGKILL');
+  await running.ended;
+  expect(inWalMode()).toBe(true);
+  await cli.succeed(['sessions']);
+  expect(inWalMode()).toBe(false);
+});
+
 test('other processes read, export and run beside a session without disturbing it', async () => {
   const cli = cliFor();
   cli.inventory({
