@@ -1,15 +1,27 @@
-// Takes the README's two pictures from a real session of about two minutes. Use a quiet machine
+// Takes the README's two pictures from real sessions, in about three minutes. Use a quiet machine
 // and an optimised build:
 //
 //   DBDYNO_DESKTOP_BINARY=$PWD/target/release/dbdyno-desktop npx tsx tests/window/pictures.ts
 
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { repository, startMariadb, startPostgres, startSshd } from '../support';
+import { repository, sleep, startMariadb, startPostgres, startSshd } from '../support';
 import { Desktop } from './desktop';
+import type { Page } from './page';
 import { addMachine, addTarget, fillAll, savePng, visit } from './steps';
 
 const images = process.argv[2] ?? join(repository, 'docs/images');
+
+/** Without a GPU, drawing Live would take much of a core from the servers. */
+async function runUnwatched(page: Page, progress: string): Promise<void> {
+  await page.click('Run');
+  await page.see('Run 1 of');
+  await visit(page, 'Sessions');
+  for (let waited = 0; !(await page.text()).includes(progress); waited++) {
+    if (waited > 600) throw new Error(`The session never reached ${progress}.`);
+    await sleep(1000);
+  }
+}
 
 // Both commit durably and cache the whole dataset, as a fair comparison needs.
 const postgres = await startPostgres({ settings: { fsync: 'on', shared_buffers: '256MB' } });
@@ -30,20 +42,20 @@ try {
   await visit(page, 'Plan');
   for (const part of ['contender', 'contender', 'workload']) await page.click(`Add ${part}`);
   await fillAll(page.in('Workloads'), { Tables: '4', Rows: '50000' });
-  await fillAll(page, {
-    Clients: '1, 4, 16',
-    'Warm-up': '2s',
-    Duration: '6s',
-    Repeats: '3',
-  });
-  await page.in('Totals').see('Runs 18');
-  await page.click('Run');
-
-  await page.see(/Run 1[78] of 18.* Measured [56] s/, 600_000);
-  const live = await page.screenshot();
-  await page.see('Session Finished');
+  await fillAll(page, { Clients: '1, 4, 16', 'Warm-up': '1s', Duration: '5s', Repeats: '3' });
+  await runUnwatched(page, '18 of 18 runs');
+  await page.see('Finished');
   await page.click('Make a figure');
   const figure = await savePng(desktop, page, join(desktop.cli.folder, 'figure.png'));
+
+  // A session of its own, so that drawing Live disturbs no run of the figure.
+  await visit(page, 'Plan');
+  await fillAll(page, { 'Warm-up': '3s', Duration: '12s', Repeats: '1' });
+  await runUnwatched(page, '5 of 6 runs');
+  await sleep(10_000);
+  await visit(page, 'Live');
+  await page.see(/Measuring.* Measured 1[01] s/);
+  const live = await page.screenshot();
 
   mkdirSync(images, { recursive: true });
   writeFileSync(join(images, 'live.png'), live);

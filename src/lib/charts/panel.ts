@@ -54,7 +54,7 @@ function datasets({ panel, palette, width }: PanelScene): ChartDataset<'line', D
 
 function options({ panel, axis, palette, width }: PanelScene): ChartOptions<'line'> {
   const ticks = { color: palette.faint, font: { size: 10 }, padding: 5 };
-  const quiet = panel.lines.every(({ points }) => points.every(([, value]) => !value));
+
   return {
     parsing: false,
     normalized: true,
@@ -76,7 +76,8 @@ function options({ panel, axis, palette, width }: PanelScene): ChartOptions<'lin
       },
       y: {
         min: 0,
-        max: panel.max ?? (quiet ? 1 : undefined),
+        beginAtZero: true,
+        max: panel.max ?? undefined,
         stacked: panel.stacked,
         grid: { color: palette.grid, drawTicks: false },
         border: { display: false },
@@ -122,9 +123,14 @@ export class PanelChart {
 
   draw(scene: PanelScene): void {
     const chart = this.#chart;
+    const before = this.#scene;
     this.#scene = scene;
-    chart.data.datasets = datasets(scene);
-    chart.options = options(scene);
+    // New options or datasets make Chart.js rebuild its caches, which costs more than drawing.
+    const kept = chart.data.datasets;
+    chart.data.datasets = datasets(scene).map((set, at) => Object.assign(kept[at] ?? {}, set));
+    if ((['axis', 'palette', 'width'] as const).some((key) => before?.[key] !== scene[key])) {
+      chart.options = options(scene);
+    }
     if (chart.width !== scene.width || chart.height !== scene.height) {
       chart.resize(scene.width, scene.height);
     }

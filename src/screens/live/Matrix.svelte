@@ -22,6 +22,8 @@
     skipped: ['bg-well text-faint', '–'],
   };
 
+  const reveal = (cell: HTMLElement) => cell.scrollIntoView({ block: 'nearest' });
+
   const describe = (run: RunReport) =>
     `${run.contender}, ${counted(run.clients, 'client')}, repeat ${run.repeat}: ${statusLabels[run.status]}`;
 </script>
@@ -49,7 +51,7 @@
                   {const [classes, sign] = $derived(looks[run.status])}
                   <button
                     class={[
-                      'relative h-5 overflow-hidden rounded-sm tabular-nums hover:ring-1 hover:ring-edge aria-[current]:ring-2 aria-[current]:ring-accent',
+                      'relative h-5 scroll-m-8 overflow-hidden rounded-sm tabular-nums hover:ring-1 hover:ring-edge aria-[current]:ring-2 aria-[current]:ring-accent',
                       classes,
                     ]}
                     aria-label={describe(run)}
@@ -58,6 +60,7 @@
                     )}
                     aria-current={run.id === shown || undefined}
                     onclick={() => onpick(run)}
+                    {@attach run.id === shown && reveal}
                   >
                     {run.status === 'ok' && numbered ? compact(run.tps) : sign}
                     {#if run.status === 'ok' && run.warnings.length}<span

@@ -15,7 +15,7 @@
   <Stat label="Transactions" value={amount(summary.tps)} unit="TPS" />
   <Stat label="Queries" value={amount(summary.qps)} unit="QPS" />
   {#each percentiles as key (key)}
-    <Stat label="Latency {key}" value={amount(summary.latency_ms[key])} unit="ms" />
+    <Stat label="{key} latency" value={amount(summary.latency_ms[key])} unit="ms" />
   {/each}
   <Stat label="Errors" value={count(summary.errors)} />
   <Stat label="Retries" value={count(summary.retries)} />

@@ -6,8 +6,12 @@
 
   let { plan }: { plan: Plan } = $props();
 
-  const describe = (repeats: Cell[]) =>
-    repeats[0] ? `${repeats.length} × ${duration(repeats[0].duration_seconds)}` : ABSENT;
+  /** With more, a cell has room only for its repeats, and the duration moves to the row's name. */
+  const MOST_WIDE_COLUMNS = 4;
+
+  const measured = (cells: Cell[]) => duration(cells[0]?.duration_seconds ?? 0);
+  const describe = (repeats: Cell[], wide: boolean) =>
+    wide ? `${repeats.length} × ${measured(repeats)}` : `${repeats.length}×`;
 </script>
 
 <dl class="card flex flex-wrap divide-x divide-line" aria-label="Totals">
@@ -20,28 +24,39 @@
 
 <section class="card max-h-80 overflow-auto" aria-label="Matrix">
   {#each matrix(plan.cells) as block (block.title)}
+    {const wide = $derived(block.clients.length <= MOST_WIDE_COLUMNS)}
     <table class="border-line not-first:border-t">
       <thead>
         <tr>
-          <th class="pt-2.5 text-sm font-semibold whitespace-normal text-ink">{block.title}</th>
+          <th class="pt-2.5 text-sm font-semibold whitespace-normal text-ink">
+            {block.title}
+            {#if !wide}<span class="text-xs font-normal text-faint">by clients</span>{/if}
+          </th>
           {#each block.clients as clients (clients)}
-            <th class="w-px px-1 pt-2.5 text-center last:pr-2.5">{counted(clients, 'client')}</th>
+            <th class="w-px px-0.5 pt-2.5 text-center last:pr-2.5">
+              {wide ? counted(clients, 'client') : clients}
+            </th>
           {/each}
         </tr>
       </thead>
       <tbody>
         {#each block.rows as row (row.contender)}
           <tr>
-            <th scope="row" class="min-w-32 wrap-anywhere">{row.contender}</th>
+            <th scope="row" class="min-w-32 wrap-anywhere">
+              {row.contender}
+              {#if !wide}<span class="text-xs whitespace-nowrap text-faint">
+                  {measured(row.columns.flat())}
+                </span>{/if}
+            </th>
             {#each row.columns as repeats, column (column)}
-              <td class="px-1 last:pr-2.5">
+              <td class="px-0.5 last:pr-2.5">
                 <p
                   class={[
-                    'rounded px-2 py-0.5 text-center text-xs whitespace-nowrap tabular-nums',
+                    'rounded px-1.5 py-0.5 text-center text-xs whitespace-nowrap tabular-nums',
                     repeats.length ? 'bg-accent/10 text-accent' : 'text-faint',
                   ]}
                 >
-                  {describe(repeats)}
+                  {repeats.length ? describe(repeats, wide) : ABSENT}
                 </p>
               </td>
             {/each}
