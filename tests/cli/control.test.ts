@@ -89,7 +89,9 @@ test('a load that is stopped halfway is ended on the server, and never passes fo
   const db = await (await postgres()).createDatabase();
   const cli = cliFor(db.url);
   const running = cli.start(['run', cli.profile(workload('oltp_point_select', { rows: 3e6 }))]);
-  await until('rows to arrive', () => db.number(`SELECT pg_relation_size('sbtest1')`));
+  await until('rows to arrive', () =>
+    db.number('SELECT sum(tuples_processed) FROM pg_stat_progress_copy'),
+  );
   running.signal('SIGINT');
 
   expect((await running.ended).status).toBe(1);
