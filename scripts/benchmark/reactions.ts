@@ -1,10 +1,12 @@
 // How soon Skip and Stop act, and how much a crash loses. Each is the worst of its rounds.
 
-import { Cli, sleep, startPostgres, until } from '../../tests/support';
+import { Cli, type Running, sleep, startPostgres, until } from '../../tests/support';
 import type { Finding, Settings } from './rounds';
 
 const CLIENTS = 16;
 const BAR_SECONDS = 2;
+
+type Command = 'skip' | 'stop';
 
 export async function reactions({ binary, rounds }: Settings): Promise<Finding[]> {
   const server = await startPostgres();
@@ -24,19 +26,29 @@ export async function reactions({ binary, rounds }: Settings): Promise<Finding[]
   }
 
   /** From starting the command until the session's process and its connections are gone. */
-  async function secondsTo(command: 'skip' | 'stop'): Promise<number> {
+  async function secondsTo(command: Command, running: Running): Promise<number> {
+    const started = performance.now();
+    await cli.succeed([command, 'latest']);
+    await running.ended;
+    await until('clients to go', async () => (await server.number(clients)) === 0);
+    return (performance.now() - started) / 1000;
+  }
+
+  async function whileBlocked(command: Command): Promise<number> {
     const running = await startInserting();
     const locker = await server.connect();
     await locker.sql('BEGIN; LOCK TABLE sbtest1');
     const waiting = `${clients} AND wait_event_type = 'Lock'`;
     await until('clients to wait', async () => (await server.number(waiting)) === CLIENTS);
-    const started = performance.now();
-    await cli.succeed([command, 'latest']);
-    await running.ended;
-    await until('clients to go', async () => (await server.number(clients)) === 0);
-    const seconds = (performance.now() - started) / 1000;
-    await locker.close();
-    return seconds;
+    return secondsTo(command, running).finally(() => locker.close());
+  }
+
+  async function whileLoading(): Promise<number> {
+    const workloads = [{ kind: 'oltp_point_select', rows: 5_000_000 }];
+    const running = cli.start(['run', cli.profile({ workloads })]);
+    const arrived = 'SELECT sum(tuples_processed) FROM pg_stat_progress_copy';
+    await until('rows to arrive', () => server.number(arrived));
+    return secondsTo('stop', running);
   }
 
   /** The rows that the server has and the store does not know of, as seconds of the run. */
@@ -63,8 +75,9 @@ export async function reactions({ binary, rounds }: Settings): Promise<Finding[]
   try {
     cli.inventory({ db: server.url });
     return [
-      await worst('Skip, all clients waiting for a lock: seconds', () => secondsTo('skip')),
-      await worst('Stop, all clients waiting for a lock: seconds', () => secondsTo('stop')),
+      await worst('Skip, all clients waiting for a lock: seconds', () => whileBlocked('skip')),
+      await worst('Stop, all clients waiting for a lock: seconds', () => whileBlocked('stop')),
+      await worst('Stop while loading: seconds', whileLoading),
       await worst('kill -9: seconds of the run lost', secondsLost),
     ];
   } finally {

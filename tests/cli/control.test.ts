@@ -96,6 +96,7 @@ test('a load that is stopped halfway is ended on the server, and never passes fo
 
   expect((await running.ended).status).toBe(1);
   await expect.poll(() => connectionsTo(db)).toBe(0);
+  expect(await db.number('SELECT count(*) FROM sbtest1')).toBeLessThan(1e6);
   expect(await db.number('SELECT count(*) FROM dbdyno_datasets')).toBe(0);
   expect((await runs(cli))[0].dataset.reused).toBe(false);
 });
