@@ -1,4 +1,4 @@
-// Takes the README's two pictures from real sessions, in about three minutes. Use a quiet machine
+// Takes the README's two pictures from real sessions, in about four minutes. Use a quiet machine
 // and an optimised build:
 //
 //   DBDYNO_DESKTOP_BINARY=$PWD/target/release/dbdyno-desktop npx tsx tests/window/pictures.ts
@@ -54,7 +54,7 @@ try {
   await runUnwatched(page, '5 of 6 runs');
   await sleep(10_000);
   await visit(page, 'Live');
-  await page.see(/Measuring.* Measured 1[01] s/);
+  await page.see(/Run 6 of 6.* Measured (9|1[0-2]) s/);
   const live = await page.screenshot();
 
   mkdirSync(images, { recursive: true });

@@ -41,12 +41,17 @@ function xTicks(figure: FigureData, scale: Scale, room: number) {
 function drawEstimates({ ctx, scales }: Chart, figure: FigureData, palette: Palette) {
   const { x, y } = scales as Scales;
   figure.lines.forEach((line, index) => {
+    // Side by side within the width of a marker, so that overlapping intervals can be told apart.
+    const shift = figure.lines.length > 1 ? 5 * (index / (figure.lines.length - 1) - 0.5) : 0;
     for (const point of line.points) {
       drawEstimate(ctx, point, {
-        at: (value, aside) => [x.getPixelForValue(point.x) + aside, y.getPixelForValue(value)],
+        at: (value, aside) => [
+          x.getPixelForValue(point.x) + shift + aside,
+          y.getPixelForValue(value),
+        ],
         max: y.max,
         colour: seriesColour(palette, index),
-        gap: index % 2 ? 10 : -10,
+        gap: shift > 0 ? 8 : -8,
       });
     }
   });

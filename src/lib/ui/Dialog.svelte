@@ -46,7 +46,9 @@
       <Button look="quiet" icon={X} label="Close" onclick={onclose} />
     </header>
     <div class="flex flex-col gap-3 overflow-auto px-5 pt-2 pb-4">{@render children()}</div>
-    {#if outcome}<div class="px-5 pb-4 empty:hidden">{@render outcome()}</div>{/if}
+    {#if outcome}<div class="border-t border-line px-5 py-3 not-has-[*]:hidden">
+        {@render outcome()}
+      </div>{/if}
     {#if actions}
       <footer class="flex justify-end gap-2 border-t border-line px-5 py-3">
         {@render actions()}

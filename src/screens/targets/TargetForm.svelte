@@ -31,7 +31,9 @@
   let url = $state('');
   let address = $state({ ...(before?.address ?? blankAddress()) });
   let password = $state('');
-  let machines = $state(before?.machines ?? []);
+  // A loopback address implies `local`, which must not follow the target to another host.
+  const moved = $derived(!!before && address.host !== before.address.host);
+  let machines = $derived((before?.machines ?? []).filter((name) => !moved || name !== 'local'));
   const target: TargetForm = $derived({
     address: tidyAddress(address),
     machines: address.wire === 'sqlite' ? [] : machines,

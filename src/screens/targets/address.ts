@@ -21,6 +21,7 @@ export function tidyAddress(form: Address): Address {
   return {
     ...form,
     host: form.socket === null ? form.host.trim() : '',
+    port: form.wire === 'mysql' && form.socket !== null ? null : form.port,
     socket: form.socket?.trim() || null,
     user: form.user.trim(),
     database,
