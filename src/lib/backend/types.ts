@@ -450,7 +450,7 @@ export type SessionEvent = { "type": "report", report: SessionReport, } | { "typ
  */
 export type SessionListing = { contenders: Array<string>, workloads: Array<string>, runs: number, runs_ok: number, runs_failed: number, session: string, name: string, status: SessionStatus,
 /**
- * Why it ended early.
+ * Why it ended early, or what it left changed.
  */
 reason: string | null,
 /**
@@ -463,7 +463,7 @@ started_at: string, ended_at: string | null, tags: Array<string>, notes: string,
  */
 export type SessionReport = { runs: Array<RunReport>, session: string, name: string, status: SessionStatus,
 /**
- * Why it ended early.
+ * Why it ended early, or what it left changed.
  */
 reason: string | null,
 /**
@@ -597,7 +597,7 @@ free_bytes: number, };
  */
 export type Warning = { kind: WarningKind, message: string, advice: string, };
 
-export type WarningKind = "mostly_misses" | "drained" | "outage" | "stalled" | "errors" | "client_cpu" | "missing_samples";
+export type WarningKind = "mostly_misses" | "drained" | "outage" | "stalled" | "unfinished" | "errors" | "client_cpu" | "missing_samples";
 
 /**
  * The protocol that a target speaks. Several engines share each.

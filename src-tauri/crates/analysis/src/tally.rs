@@ -58,7 +58,8 @@ impl Tally {
     }
 
     pub fn summary(&self) -> Summary {
-        let warnings = self.symptoms.warnings(&self.all.counts);
+        let warnings =
+            self.symptoms.warnings(&self.all.counts, self.all.latency.max_ns().unwrap_or(0));
         let Some(&covered_ms) = self.covered_ms.values().max() else {
             return Summary { warnings, ..Summary::default() };
         };

@@ -8,16 +8,20 @@ use dbdyno_model::{
 };
 
 const MOSTLY: f64 = 0.5;
-/// Clients that delete and refill the same ids miss now and then; a drained table misses more.
+/// A table is draining when this share of lookups misses, and the share has grown by half of it.
+/// Clients that delete and refill the same ids miss too, but steadily.
 const DRAINED: f64 = 0.1;
+/// Some transactions are always in flight at the end; one this old was stuck.
+const STUCK_MS: u64 = 1000;
 const SATURATED_PERCENT: f64 = 90.0;
 
 #[derive(Default)]
 pub(crate) struct Symptoms {
     target_machines: Vec<String>,
     load_machines: BTreeSet<String>,
-    /// The sequence number and counts of the newest measured tick with any lookup.
-    newest: (u64, StatementCounts),
+    /// The share of lookups that missed, for each second with any.
+    miss_shares: BTreeMap<u64, f64>,
+    oldest_unfinished_ms: Option<u64>,
     outage_seconds: BTreeSet<u64>,
     outage_cause: String,
     /// Whether anything completed, for each measured second without an outage.
@@ -55,9 +59,10 @@ impl Symptoms {
         }
         let mut statements = StatementCounts::default();
         tick.operations.values().for_each(|operation| statements += operation.statements);
-        if measured && statements.lookups > 0 && tick.sequence >= self.newest.0 {
-            self.newest = (tick.sequence, statements);
+        if statements.lookups > 0 {
+            self.miss_shares.insert(tick.sequence, miss_share(statements));
         }
+        self.oldest_unfinished_ms = self.oldest_unfinished_ms.max(tick.oldest_unfinished_ms);
     }
 
     fn observe_machine(&mut self, machine: &str, tick: &Tick) {
@@ -77,14 +82,15 @@ impl Symptoms {
         }
     }
 
-    pub fn warnings(&self, total: &OperationTick) -> Vec<Warning> {
+    pub fn warnings(&self, total: &OperationTick, longest_ns: u64) -> Vec<Warning> {
         let mut warnings = Vec::new();
         let mut warn = |kind, message: String, advice: &str| {
             warnings.push(Warning { kind, message, advice: advice.into() })
         };
-        let miss_share =
-            |counts: StatementCounts| counts.misses as f64 / counts.lookups.max(1) as f64;
-        let (overall, newest) = (miss_share(total.statements), miss_share(self.newest.1));
+        let overall = miss_share(total.statements);
+        let [first, newest] =
+            [self.miss_shares.first_key_value(), self.miss_shares.last_key_value()]
+                .map(|entry| entry.map_or(0.0, |(_, share)| *share));
 
         if overall > MOSTLY {
             warn(
@@ -95,7 +101,7 @@ impl Symptoms {
                 ),
                 "Use more rows or a shorter run, and check that nothing else changes the tables.",
             );
-        } else if newest > DRAINED && newest >= overall {
+        } else if newest > DRAINED && newest > first + DRAINED / 2.0 {
             warn(
                 WarningKind::Drained,
                 format!(
@@ -121,7 +127,19 @@ impl Symptoms {
             warn(
                 WarningKind::Stalled,
                 format!("No transaction completed in {stalled} of the measured seconds."),
-                "Percentiles understate a stall, since waiting clients send nothing. Look at the maximum latency.",
+                "Percentiles understate a stall, since waiting clients send nothing. Look at the Throughput panel.",
+            );
+        }
+        if let Some(age) =
+            self.oldest_unfinished_ms.filter(|age| *age >= STUCK_MS && age * 1_000_000 > longest_ns)
+        {
+            warn(
+                WarningKind::Unfinished,
+                format!(
+                    "When the run ended, a transaction had been waiting for {:.1} s, longer than any that completed.",
+                    age as f64 / 1e3
+                ),
+                "No latency figure includes it, not even the maximum. Look for a lock, or for starved clients.",
             );
         }
         if !total.errors.is_empty() {
@@ -167,4 +185,8 @@ impl Symptoms {
         }
         warnings
     }
+}
+
+fn miss_share(counts: StatementCounts) -> f64 {
+    counts.misses as f64 / counts.lookups.max(1) as f64
 }

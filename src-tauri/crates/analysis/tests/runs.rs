@@ -90,6 +90,11 @@ fn doubtful_runs_are_flagged() {
         [WarningKind::Drained]
     );
     assert_eq!(warnings(&[load_tick(1, 100, 1, 0), load_tick(2, 0, 0, 0)]), [WarningKind::Stalled]);
+    assert_eq!(warnings(&[load_tick(1, 100, 1, 22), load_tick(2, 100, 1, 24)]), []);
+    let stuck =
+        |latency_ms| Tick { oldest_unfinished_ms: Some(1500), ..load_tick(2, 9, latency_ms, 0) };
+    assert_eq!(warnings(&[stuck(5)]), [WarningKind::Unfinished]);
+    assert_eq!(warnings(&[stuck(2000)]), []);
     assert_eq!(warnings(&[lost]), [WarningKind::Outage]);
     assert_eq!(
         warnings(&[load_tick(1, 1, 1, 0), cpu_tick(0, 1500, 4.0)]),

@@ -2,7 +2,10 @@
 
 use dbdyno_model::{Result, RunStatus, SessionStatus};
 
-use crate::{App, session, undo::Change};
+use crate::{
+    App, session,
+    undo::{Change, ONCE},
+};
 
 const DIED: &str = "The process that ran it ended unexpectedly.";
 
@@ -23,7 +26,7 @@ impl App {
     /// Returns false if the session's process is alive.
     pub(crate) async fn recover_session(&self, id: &str) -> Result<bool> {
         let Some(lock) = self.store().try_lock(&session::lock_name(id))? else { return Ok(false) };
-        let undone = self.undo(id).await;
+        let undone = self.undo(id, ONCE).await;
         for mut stored in self.store().runs(id, 0).await? {
             if stored.run.status == RunStatus::Running {
                 (stored.run.status, stored.run.reason) =

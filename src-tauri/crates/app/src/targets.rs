@@ -8,7 +8,7 @@ use dbdyno_model::{
     TargetFacts, TargetForm, Wire,
 };
 use dbdyno_store::Lock;
-use dbdyno_workloads::{dataset, mix_seed};
+use dbdyno_workloads::{dataset, digest};
 
 use crate::{
     App, blocking,
@@ -92,8 +92,8 @@ impl App {
     /// Returns the tables that were dropped.
     pub async fn clean_target(&self, name: &str) -> Result<Vec<String>> {
         let target = self.target(name)?;
-        let _in_use = self.lock_target(&target)?;
-        let (Inspection { mut connection, .. }, _) = self.inspect(&target).await?;
+        let (Inspection { mut connection, identity, .. }, _) = self.inspect(&target).await?;
+        let _in_use = self.lock_target(name, &identity)?;
         let dropped = dataset::clean(&mut connection).await;
         connection.close().await;
         dropped
@@ -153,11 +153,11 @@ impl App {
     }
 
     /// Keeps other sessions, in any process with this data folder, off the same database.
-    pub(crate) fn lock_target(&self, target: &ResolvedTarget) -> Result<Lock> {
-        self.store().try_lock(&lock_name(&target.address))?.ok_or_else(|| {
+    pub(crate) fn lock_target(&self, name: &str, identity: &str) -> Result<Lock> {
+        self.store().try_lock(&format!("target-{:016x}", digest(identity)))?.ok_or_else(|| {
             Problem::new(
                 ProblemCode::Busy,
-                format!("Another session is using the target \"{}\".", target.name),
+                format!("Another session is using the target \"{name}\"."),
             )
             .advise("Wait for it to end, or stop it.")
         })
@@ -177,14 +177,4 @@ impl App {
             built_in: false,
         })
     }
-}
-
-pub(crate) fn lock_name(address: &Address) -> String {
-    let server =
-        match address.is_local() && address.wire != Wire::Sqlite && address.socket.is_none() {
-            true => format!("localhost:{}", address.port_or_default()),
-            false => address.server().to_lowercase(),
-        };
-    let bytes: Vec<_> = format!("{server}/{}", address.database).bytes().map(u64::from).collect();
-    format!("target-{:016x}", mix_seed(0, &bytes))
 }

@@ -6,23 +6,24 @@ use dbdyno_engines::{Connection, Endpoint};
 use dbdyno_model::{Address, Params, Problem, ProblemCode, Result, Scalar, Wire};
 use serde::{Deserialize, Serialize};
 
-use crate::{App, inventory::ResolvedTarget};
+use crate::{App, checks::FoundTarget, inventory::ResolvedTarget};
 
-/// The last run's connections may take a moment to let go of the database.
-const ATTEMPTS_WHILE_BUSY: u32 = 20;
+/// For just after a run, whose connections may take a second to let go of the database.
+pub(crate) const PATIENTLY: u32 = 10;
+pub(crate) const ONCE: u32 = 1;
 const PAUSE: Duration = Duration::from_millis(100);
 
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub(crate) enum Change {
-    Knob { target: String, address: Address, name: String, previous: Scalar },
+    Knob { target: String, identity: String, address: Address, name: String, previous: Scalar },
 }
 
 impl App {
     pub(crate) async fn apply_lasting_knobs(
         &self,
         session: &str,
-        target: &ResolvedTarget,
+        FoundTarget { target, identity, .. }: &FoundTarget,
         endpoint: &Endpoint,
         knobs: &Params,
     ) -> Result<()> {
@@ -40,12 +41,13 @@ impl App {
             if previous != *value {
                 let change = Change::Knob {
                     target: target.name.clone(),
+                    identity: identity.clone(),
                     address: target.address.clone(),
                     name: name.clone(),
                     previous,
                 };
                 self.store().journal(session, &change).await?;
-                set(&mut connection, name, value).await?;
+                set(&mut connection, name, value, PATIENTLY).await?;
             }
         }
         connection.close().await;
@@ -53,7 +55,7 @@ impl App {
     }
 
     /// Whatever cannot be undone now stays in the journal for the next try.
-    pub(crate) async fn undo(&self, session: &str) -> Result<()> {
+    pub(crate) async fn undo(&self, session: &str, attempts: u32) -> Result<()> {
         for entry in self
             .store()
             .journal_entries()
@@ -61,7 +63,7 @@ impl App {
             .into_iter()
             .filter(|entry| entry.session == session)
         {
-            let Change::Knob { target, address, name, previous } = entry.change;
+            let Change::Knob { target, address, name, previous, .. } = entry.change;
             let deleted = address.wire == Wire::Sqlite && !Path::new(&address.database).exists();
             if !deleted {
                 let target = ResolvedTarget {
@@ -72,7 +74,9 @@ impl App {
                     built_in: false,
                 };
                 let mut connection = self.inspect(&target).await?.0.connection;
-                set(&mut connection, &name, &previous).await?;
+                set(&mut connection, &name, &previous, attempts)
+                    .await
+                    .map_err(|problem| problem.about(&target.name))?;
                 connection.close().await;
             }
             self.store().strike_from_journal(entry.id).await?;
@@ -81,13 +85,13 @@ impl App {
     }
 
     /// A run must not take a change that was never undone for the target's own setting.
-    pub(crate) async fn refuse_if_changed(&self, target: &ResolvedTarget) -> Result<()> {
+    pub(crate) async fn refuse_if_changed(&self, found: &FoundTarget) -> Result<()> {
         for entry in self.store().journal_entries().await? {
-            let Change::Knob { address, name, previous, .. } = entry.change;
-            if address == target.address {
+            let Change::Knob { identity, name, previous, .. } = entry.change;
+            if identity == found.identity {
                 let message = format!(
                     "An earlier run changed {name} on \"{}\", and it could not be put back to {previous}.",
-                    target.name
+                    found.target.name
                 );
                 return Err(Problem::new(ProblemCode::Busy, message)
                     .advise("Close other programs that use the database, and try again."));
@@ -97,13 +101,15 @@ impl App {
     }
 }
 
-async fn set(connection: &mut Connection, name: &str, value: &Scalar) -> Result<()> {
-    let mut attempts = 1;
+async fn set(
+    connection: &mut Connection,
+    name: &str,
+    value: &Scalar,
+    mut attempts: u32,
+) -> Result<()> {
     loop {
         match connection.engine().set_knob(connection, name, value).await {
-            Err(error) if error.cause == ProblemCode::Busy && attempts < ATTEMPTS_WHILE_BUSY => {
-                attempts += 1
-            }
+            Err(error) if error.cause == ProblemCode::Busy && attempts > 1 => attempts -= 1,
             result => {
                 return result.map_err(|error| error.explain(&format!("set {name} to {value}")));
             }

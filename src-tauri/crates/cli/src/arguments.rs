@@ -18,7 +18,6 @@ pub struct Arguments {
     #[arg(long, global = true, value_name = "FILE")]
     pub inventory: Option<PathBuf>,
     /// Add or replace a target for this command
-    // Split by hand later: clap would print a malformed value, password and all.
     #[arg(long = "target", global = true, value_name = "NAME=URL")]
     pub targets: Vec<String>,
 }
@@ -95,19 +94,6 @@ pub enum Command {
     Login { name: String },
     /// List the workloads and their options
     Workloads(Output),
-}
-
-impl Command {
-    /// The target or machine that it names.
-    pub fn subject(&self) -> Option<&str> {
-        match self {
-            Self::Clean { name }
-            | Self::Test { name, .. }
-            | Self::Login { name }
-            | Self::Trust { machine: name, .. } => Some(name),
-            _ => None,
-        }
-    }
 }
 
 #[derive(Args, Clone, Copy)]

@@ -20,11 +20,6 @@ pub async fn execute(Arguments { command, inventory, targets }: Arguments) -> Re
         }
     };
     let targets = targets.iter().map(split).collect::<Result<_>>()?;
-    if command.subject().is_some_and(|name| name.contains("://")) {
-        // Said before anything can quote it, password and all.
-        return Err(Problem::invalid("This command takes a name, not a URL.")
-            .advise("Give the URL a name with --target NAME=URL."));
-    }
     let app = App::open(Config { home: None, inventory, targets }).await?;
     let outcome = dispatch(&app, command).await;
     app.shut_down().await;

@@ -9,7 +9,7 @@ mod tables;
 use std::{io::Write, process::ExitCode};
 
 use clap::Parser;
-use dbdyno_model::{Need, Problem};
+use dbdyno_model::{Need, Problem, without_passwords};
 
 use arguments::Arguments;
 
@@ -26,7 +26,14 @@ enum Exit {
 
 fn main() -> ExitCode {
     dbdyno_app::prepare_process();
-    let arguments = Arguments::parse();
+    let arguments = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(help) if !help.use_stderr() => help.exit(),
+        Err(error) => {
+            note(without_passwords(&error.to_string()).trim_end());
+            return ExitCode::from(Exit::Refused as u8);
+        }
+    };
     let outcome = tokio::runtime::Runtime::new()
         .map_err(|error| Problem::io("start", &error))
         .and_then(|runtime| {

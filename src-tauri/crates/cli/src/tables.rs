@@ -82,6 +82,16 @@ pub fn report(SessionReport { session, runs, setup }: &SessionReport) -> String 
                 .map(|warning| format!("#{index} warning: {} {}", warning.message, warning.advice)),
         );
     }
+    let updated = runs.iter().zip(1..).filter(|(report, _)| {
+        report.run.dataset.as_ref().is_some_and(|dataset| dataset.earlier_writing_runs > 0)
+    });
+    let updated: Vec<_> = updated.map(|(_, index)| format!("#{index}")).collect();
+    if !updated.is_empty() {
+        notes.push(format!(
+            "{} ran on tables that earlier runs had updated; \"fresh\": true reloads them.",
+            updated.join(", ")
+        ));
+    }
     let row = |(RunReport { run, summary }, index): (&RunReport, u32)| {
         let (totals, latency) = (&summary.totals, summary.totals.latency_ms);
         let figures = [totals.tps, totals.qps, latency.p50, latency.p95, latency.p99].map(number);

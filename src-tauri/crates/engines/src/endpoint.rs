@@ -30,6 +30,8 @@ pub struct Endpoint {
 /// A first look at a target. It changes nothing, and creates no SQLite file.
 pub struct Inspection {
     pub facts: TargetFacts,
+    /// The same for one database, by whatever address it is reached.
+    pub identity: String,
     pub connection: Connection,
     pub endpoint: Endpoint,
 }
@@ -77,7 +79,10 @@ impl Endpoint {
             connection.run("SELECT 1").await?;
             round_trip = round_trip.min(sent.elapsed());
         }
-        // Both need privileges that a benchmark user may lack, and neither is worth failing for.
+        // These need privileges that a benchmark user may lack, and none is worth failing for.
+        let identity = engine.identity(&mut connection, &self.address).await.ok().flatten();
+        let identity = identity
+            .unwrap_or_else(|| format!("{}/{}", self.address.server(), self.address.database));
         let encrypted = engine.is_encrypted(&mut connection).await.ok().flatten();
         let data_directory =
             engine.data_directory(&mut connection, &self.address).await.ok().flatten();
@@ -90,7 +95,7 @@ impl Endpoint {
             round_trip_ms: round_trip.as_micros() as f64 / 1e3,
             data_directory,
         };
-        Ok(Inspection { facts, connection, endpoint: self })
+        Ok(Inspection { facts, identity, connection, endpoint: self })
     }
 
     pub fn engine(&self) -> &'static dyn Engine {

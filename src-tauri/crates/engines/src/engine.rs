@@ -66,9 +66,18 @@ pub trait Engine: Sync {
     /// What an unqualified table name can reach.
     async fn relations(&self, connection: &mut Connection) -> Result<Vec<Relation>, DbError>;
 
+    /// The table's columns, indexes and storage as the catalogue has them now, in any stable form.
+    async fn shape_of(&self, connection: &mut Connection, table: &str) -> Result<String, DbError>;
+    /// The same for one database, by whatever address it is reached.
+    async fn identity(
+        &self,
+        connection: &mut Connection,
+        address: &Address,
+    ) -> Result<Option<String>, DbError>;
+
     /// Why the engine cannot hold this table.
-    fn objection_to(&self, _table: &Table) -> Option<String> {
-        None
+    fn objection_to(&self, table: &Table) -> Option<String> {
+        table.objection_to_storage_engine(self.name())
     }
     /// Creates the table and marks it as ours, both or neither.
     fn create_table(&self, table: &Table) -> String;

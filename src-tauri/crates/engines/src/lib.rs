@@ -7,6 +7,7 @@ mod engine;
 mod engines;
 mod error;
 mod in_flight;
+mod knobs;
 mod rows;
 mod statement;
 mod table;

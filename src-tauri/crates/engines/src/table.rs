@@ -8,7 +8,7 @@ pub struct Table {
     pub key: Key,
     /// Built after the rows are in.
     pub indexes: Vec<Index>,
-    /// Where the engine offers a choice.
+    /// In place of the usual one, which for MySQL and its kin is InnoDB.
     pub storage_engine: Option<String>,
 }
 
@@ -48,6 +48,12 @@ impl Table {
     /// renamed table, which keeps the comment, is the user's.
     pub fn mark(name: &str) -> String {
         format!("Created by DB Dyno as {name}.")
+    }
+
+    pub(crate) fn objection_to_storage_engine(&self, engine: &str) -> Option<String> {
+        self.storage_engine
+            .as_ref()
+            .map(|storage| format!("{engine} has no storage engine {storage}."))
     }
 
     pub(crate) fn serial_column(&self) -> Option<&Column> {

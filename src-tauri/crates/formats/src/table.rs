@@ -91,9 +91,12 @@ pub fn results_table(report: &SessionReport) -> (Vec<String>, Vec<Vec<Value>>) {
             ("session", json!(report.session.id)),
             ("run", json!(run.id)),
             ("contender", json!(cell.contender)),
+            ("target", json!(cell.target)),
             ("engine", json!(facts.map(|facts| &facts.engine_name))),
             ("version", json!(facts.map(|facts| &facts.version))),
             ("workload", json!(cell.workload)),
+            ("kind", json!(cell.kind)),
+            ("variant", json!(cell.variant)),
             ("clients", json!(cell.clients)),
             ("repeat", json!(cell.repeat)),
             ("status", json!(run.status)),
@@ -108,11 +111,16 @@ pub fn results_table(report: &SessionReport) -> (Vec<String>, Vec<Vec<Value>>) {
             ("latency_p95_ms", json!(latency.p95)),
             ("latency_p99_ms", json!(latency.p99)),
             ("latency_max_ms", json!(latency.max)),
+            (
+                "earlier_writing_runs",
+                json!(run.dataset.as_ref().map(|dataset| dataset.earlier_writing_runs)),
+            ),
             ("reason", json!(run.reason)),
             ("warnings", json!(warnings.join(" "))),
         ];
-        let of_params = params.iter().map(|name| (name.as_str(), json!(cell.params.get(*name))));
-        fixed.into_iter().chain(of_params).map(|(column, value)| (column.to_owned(), value)).unzip()
+        let of_params =
+            params.iter().map(|name| (format!("params.{name}"), json!(cell.params.get(*name))));
+        fixed.into_iter().map(|(column, value)| (column.to_owned(), value)).chain(of_params).unzip()
     };
     let (columns, rows): (Vec<Vec<String>>, _) = report.runs.iter().map(row).unzip();
     (columns.into_iter().next().unwrap_or_default(), rows)
@@ -127,10 +135,11 @@ impl TickRows {
             "run",
             "contender",
             "workload",
+            "variant",
             "clients",
             "repeat",
             "second",
-            "warmup",
+            "in_warmup",
             "machine",
             "panel",
             "line",
@@ -149,6 +158,7 @@ impl TickRows {
                     json!(run.id),
                     json!(cell.contender),
                     json!(cell.workload),
+                    json!(cell.variant),
                     json!(cell.clients),
                     json!(cell.repeat),
                     json!(second),

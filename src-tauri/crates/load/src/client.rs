@@ -61,8 +61,10 @@ impl Runner {
         let is_over =
             |now| track.stopping.get() || deadline.is_some_and(|deadline| now >= deadline);
 
+        let number = track.recorder.borrow_mut().add_client();
         'work: for _ in 0..transactions {
             let began = Instant::now();
+            track.recorder.borrow_mut().set_in_flight(number, Some(began));
             let operation = self.client.next_operation();
             for retries in 0.. {
                 let (statements, result) = self.client.attempt(operation).await;
@@ -86,6 +88,9 @@ impl Runner {
                     statements,
                     outcome,
                 );
+                if !again {
+                    track.recorder.borrow_mut().set_in_flight(number, None);
+                }
                 if let Err(error) = result {
                     // Boxed, so that this rare path does not swell every client's future.
                     if !Box::pin(self.recover(error, &track, &is_over)).await? {

@@ -55,6 +55,7 @@ impl Merger {
                 latencies.entry(name.clone()).or_default().merge(&operation.latency);
                 tick.operations.entry(name).or_default().add_counts(&operation);
             }
+            tick.oldest_unfinished_ms = tick.oldest_unfinished_ms.max(part.oldest_unfinished_ms);
             match (&mut tick.outage, part.outage) {
                 (Some(total), Some(outage)) => total.clients += outage.clients,
                 (total, outage) => *total = total.take().or(outage),

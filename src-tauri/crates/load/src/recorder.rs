@@ -15,6 +15,8 @@ pub(crate) struct Second {
     pub span_ms: u32,
     pub operations: Vec<(String, OperationTick)>,
     pub outage: Option<Outage>,
+    /// How long the oldest transaction in flight had run at the deadline. No histogram holds it.
+    pub oldest_unfinished_ms: Option<u64>,
 }
 
 pub(crate) enum Outcome<'a> {
@@ -28,6 +30,8 @@ pub(crate) struct Recorder {
     second_ends: Instant,
     /// Absent when the load ends by its work.
     deadline: Option<Instant>,
+    /// When each client began the transaction that it is in.
+    in_flight: Vec<Option<Instant>>,
     disconnected: u32,
     outage: Option<Outage>,
     deliver: Box<dyn Fn(Second)>,
@@ -55,10 +59,22 @@ impl Recorder {
             operations: names.into_iter().map(operation).collect(),
             second_ends: start + SECOND,
             deadline,
+            in_flight: Vec::new(),
             disconnected: 0,
             outage: None,
             deliver,
         }
+    }
+
+    /// Returns the number by which the client reports.
+    pub fn add_client(&mut self) -> usize {
+        self.in_flight.push(None);
+        self.in_flight.len() - 1
+    }
+
+    /// `None` while the client is between transactions.
+    pub fn set_in_flight(&mut self, client: usize, began: Option<Instant>) {
+        self.in_flight[client] = began;
     }
 
     pub fn record(
@@ -128,11 +144,20 @@ impl Recorder {
             .clone()
             .filter(|_| self.disconnected > 0)
             .map(|outage| Outage { clients: self.disconnected, ..outage });
+        let oldest = self
+            .in_flight
+            .iter()
+            .flatten()
+            .min()
+            .filter(|_| self.deadline == Some(self.second_ends));
+        let oldest_unfinished_ms = oldest
+            .map(|began| self.second_ends.saturating_duration_since(*began).as_millis() as u64);
         self.second_ends += SECOND;
         (self.deliver)(Second {
             span_ms: (span.as_millis() as u32).max(1),
             operations: self.operations.iter_mut().map(take).collect(),
             outage,
+            oldest_unfinished_ms,
         });
     }
 }
@@ -170,6 +195,18 @@ mod tests {
         let counts: Vec<_> =
             seconds.iter().map(|second| second.operations[0].1.transactions).collect();
         assert_eq!(counts, [2, 1, 0, 1]);
+    }
+
+    #[test]
+    fn the_last_second_tells_of_a_transaction_that_never_ended() {
+        let seconds = play(|recorder, at| {
+            for began in [Some(at(3900)), Some(at(1500)), None] {
+                let client = recorder.add_client();
+                recorder.set_in_flight(client, began);
+            }
+        });
+        let oldest: Vec<_> = seconds.iter().map(|second| second.oldest_unfinished_ms).collect();
+        assert_eq!(oldest, [None, None, None, Some(2500)]);
     }
 
     #[test]

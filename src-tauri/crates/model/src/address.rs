@@ -157,7 +157,20 @@ impl Address {
             let (key, value) = pair.split_once('=').unwrap_or((pair, ""));
             match key.to_lowercase().replace(['-', '_'], "").as_str() {
                 "password" => password = decode(value),
-                key => address.set_parameter(key, decode(value))?,
+                key => address.set_parameter(key, decode(value)).map_err(|problem| {
+                    // What looks like a parameter may be the rest of a password.
+                    match query
+                        .split(pair)
+                        .next()
+                        .is_some_and(|before| before.contains("password="))
+                    {
+                        true => {
+                            Problem::invalid("A parameter after the URL's password is not valid.")
+                                .advise("Write an & in a password as %26.")
+                        }
+                        false => problem,
+                    }
+                })?,
             }
         }
         Ok((address, Some(Secret::new(password))))

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::SecretRequest;
+use crate::{SecretRequest, without_passwords};
 
 pub type Result<T, E = Problem> = std::result::Result<T, E>;
 
@@ -64,7 +64,13 @@ pub struct HostKey {
 
 impl Problem {
     pub fn new(code: ProblemCode, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), advice: None, field: None, need: None }
+        Self {
+            code,
+            message: without_passwords(&message.into()),
+            advice: None,
+            field: None,
+            need: None,
+        }
     }
 
     pub fn invalid(message: impl Into<String>) -> Self {
@@ -107,7 +113,7 @@ impl Problem {
     }
 
     pub fn advise(mut self, advice: impl Into<String>) -> Self {
-        self.advice = Some(advice.into());
+        self.advice = Some(without_passwords(&advice.into()));
         self
     }
 
@@ -124,7 +130,7 @@ impl Problem {
 
     /// Says what the problem concerns: a target, a file, a line.
     pub fn about(mut self, subject: impl fmt::Display) -> Self {
-        self.message = format!("{subject}: {}", self.message);
+        self.message = format!("{}: {}", without_passwords(&subject.to_string()), self.message);
         self
     }
 }

@@ -42,6 +42,21 @@ pub fn secret_variable(kind: &str, name: &str) -> String {
     format!("DBDYNO_{kind}_{}", name.chars().map(spell).collect::<String>())
 }
 
+/// People paste URLs where names belong, and messages quote names. This cuts short each URL
+/// that holds a password.
+pub fn without_passwords(text: &str) -> String {
+    let mut pieces = text.split("://");
+    let first = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(first, |kept, piece| {
+        let url = piece.split(char::is_whitespace).next().unwrap_or_default();
+        let has_password = url.rsplit_once('@').is_some_and(|(login, _)| login.contains(':'))
+            || url.contains("password=");
+        let after =
+            if has_password { url.trim_end_matches(['"', '\'', '.', ',']).len() } else { 0 };
+        format!("{kept}://{}{}", if has_password { "…" } else { "" }, &piece[after..])
+    })
+}
+
 /// Where secrets come from. A look-up may block.
 pub trait SecretSource: Send + Sync {
     fn find(&self, request: &SecretRequest) -> Option<Secret>;
@@ -53,4 +68,19 @@ pub enum SecretHome {
     Keyring,
     /// Kept until the process ends.
     Memory,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_urls_with_a_password_are_cut_short() {
+        assert_eq!(
+            without_passwords(
+                "No \"pg://u:p@ss@h/d\". Try my://h/d?password=x, or pg://u@h:5432/d."
+            ),
+            "No \"pg://…\". Try my://…, or pg://u@h:5432/d."
+        );
+    }
 }

@@ -13,7 +13,7 @@ pub struct Session {
     pub id: String,
     pub name: String,
     pub status: SessionStatus,
-    /// Why it ended early.
+    /// Why it ended early, or what it left changed.
     pub reason: Option<String>,
     /// RFC 3339.
     pub started_at: String,

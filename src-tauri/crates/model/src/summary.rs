@@ -57,6 +57,7 @@ pub enum WarningKind {
     Drained,
     Outage,
     Stalled,
+    Unfinished,
     Errors,
     ClientCpu,
     MissingSamples,

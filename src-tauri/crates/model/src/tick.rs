@@ -31,6 +31,9 @@ pub struct Tick {
     pub missing: Vec<Missing>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub outage: Option<Outage>,
+    /// Only in the last tick of a timed load.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub oldest_unfinished_ms: Option<u64>,
 }
 
 impl Tick {
@@ -44,6 +47,7 @@ impl Tick {
             samples: Vec::new(),
             missing: Vec::new(),
             outage: None,
+            oldest_unfinished_ms: None,
         }
     }
 }

@@ -50,6 +50,7 @@ fn a_bad_url_is_explained_without_quoting_its_password() {
         ("postgres://u:hunter2@db1", "database name is missing"),
         ("postgres://u:hunter2@a,b/app", "single name"),
         ("postgres://u:hunter2@db1/app?options=x", "\"options\" is not supported"),
+        ("postgres://u@db1/app?password=ab&hunter2", "after the URL's password"),
         ("sqlite::memory:", "in-memory"),
     ] {
         let message = Address::parse(url).unwrap_err().to_string();

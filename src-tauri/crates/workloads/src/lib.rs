@@ -12,5 +12,5 @@ mod workload;
 pub use catalogue::{build, catalogue, describe_kind, resolve};
 pub use client::{Client, Crew};
 pub use dbdyno_engines::{DbError, Recovery};
-pub use random::mix_seed;
+pub use random::{digest, mix_seed};
 pub use workload::{Effect, Workload};

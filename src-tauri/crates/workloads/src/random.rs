@@ -11,6 +11,11 @@ pub fn mix_seed(seed: u64, path: &[u64]) -> u64 {
     path.iter().fold(scramble(seed), |mixed, step| scramble(mixed ^ step))
 }
 
+/// A hash that, unlike the standard library's, is the same in every version.
+pub fn digest(text: &str) -> u64 {
+    mix_seed(0, &text.bytes().map(u64::from).collect::<Vec<_>>())
+}
+
 pub(crate) fn seeded(seed: u64, path: &[u64]) -> Random {
     Random::seed_from_u64(mix_seed(seed, path))
 }

@@ -22,7 +22,7 @@ pub enum Effect {
     Reads,
     /// It changes rows but not their number, so the dataset can be used again.
     Updates,
-    /// It drains or grows the tables, so the next run needs a fresh dataset.
+    /// The next run needs a fresh dataset, above all because this one drains or grows the tables.
     Spends,
 }
 

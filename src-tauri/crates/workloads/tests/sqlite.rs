@@ -93,6 +93,8 @@ async fn a_dataset_is_reused_until_it_is_spent_changed_or_tampered_with() {
     assert!(reused("oltp_point_select", 200).await);
     file.connect().await.run("DELETE FROM sbtest1 WHERE id = 50").await.unwrap();
     assert!(!reused("oltp_point_select", 200).await);
+    file.connect().await.run("DROP INDEX k_1").await.unwrap();
+    assert!(!reused("oltp_point_select", 200).await);
 }
 
 #[tokio::test]

@@ -34,12 +34,14 @@ pub(super) fn caveats(lines: &[Line<'_>], left_out: usize) -> Vec<String> {
     if distinct(all().filter_map(|run| target(run)?.facts.encrypted)).len() > 1 {
         caveats.push("Some lines pay for TLS and others do not.".to_owned());
     }
+    caveats.extend(unequal_wear(lines));
     caveats.extend(wherever(lines, "A run failed", |run| run.is(RunStatus::Failed)));
     for (kind, what) in [
         (WarningKind::MostlyMisses, "Most statements found no row"),
         (WarningKind::Drained, "The tables drained"),
         (WarningKind::Outage, "Connections were lost"),
         (WarningKind::Stalled, "Whole seconds passed without a transaction"),
+        (WarningKind::Unfinished, "Latency leaves out transactions that were stuck at the end"),
         (WarningKind::Errors, "Some transactions failed"),
         (WarningKind::ClientCpu, "The clients' CPU was saturated"),
     ] {
@@ -52,6 +54,27 @@ pub(super) fn caveats(lines: &[Line<'_>], left_out: usize) -> Vec<String> {
         caveats.push(format!("Left out: {} that did not finish.", counted(left_out as u64, "run")));
     }
     caveats
+}
+
+/// Updates leave dead rows and split pages, so the line that began on fresher tables had a head start.
+fn unequal_wear(lines: &[Line<'_>]) -> Option<String> {
+    let wear = |line: &Line<'_>| {
+        line.runs
+            .iter()
+            .filter_map(|run| Some(run.report.run.dataset.as_ref()?.earlier_writing_runs))
+            .min()
+    };
+    let rivals =
+        |line: &Line<'_>, other: &Line<'_>| line.runs[0].cell().kind == other.runs[0].cell().kind;
+    let is_more_worn = |line: &&Line<'_>| {
+        lines.iter().any(|other| {
+            rivals(line, other) && wear(other).is_some_and(|less| Some(less) < wear(line))
+        })
+    };
+    let worn: Vec<_> = lines.iter().filter(is_more_worn).map(|line| line.label.as_str()).collect();
+    (!worn.is_empty()).then(|| {
+        format!("Began on tables that more runs had already updated: {}.", worn.join(", "))
+    })
 }
 
 /// Says `what` once, with the lines and client counts that it applies to.

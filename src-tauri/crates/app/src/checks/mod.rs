@@ -7,8 +7,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use dbdyno_machines::Link;
 use dbdyno_model::{
-    Check, CheckOutcome, CheckTopic, Hardware, LOCAL_MACHINE, Plan, Problem, Profile, Result,
-    text::counted,
+    Cell, Check, CheckOutcome, CheckTopic, Hardware, LOCAL_MACHINE, Plan, Problem, ProblemCode,
+    Profile, Result, text::counted,
 };
 use futures_util::future::join_all;
 
@@ -37,6 +37,7 @@ impl Survey {
 impl App {
     pub async fn survey(&self, profile: Profile) -> Result<Survey> {
         let plan = self.plan(&profile)?;
+        self.recover().await;
         let inventory = self.0.inventory.read()?;
         let known = self.0.inventory.targets(&inventory)?;
         let targets = plan
@@ -73,7 +74,33 @@ impl App {
             checks.extend(findings.checks);
             found.extend(target.map(|target| (findings.subject, target)));
         }
+        checks.extend(self.of_session(&plan, &found).await);
         Ok(Survey { plan, checks, profile, machines, targets: found })
+    }
+
+    async fn of_session(&self, plan: &Plan, targets: &BTreeMap<String, FoundTarget>) -> Vec<Check> {
+        let mut findings = Findings::about(LOCAL_MACHINE);
+        let impossible = |cell: &Cell| {
+            targets.get(&cell.target).is_some_and(|target| target.objection_to(cell).is_some())
+        };
+        if plan.cells.iter().all(impossible) {
+            findings.fail(
+                CheckTopic::Workload,
+                Problem::new(ProblemCode::Unsupported, "Every run would be skipped.")
+                    .advise("Change the workloads' options."),
+            );
+        }
+        if !self.store().unfinished_sessions().await.unwrap_or_default().is_empty() {
+            let problem = Problem::new(
+                ProblemCode::Busy,
+                "Another session is running, and the two would share this machine.",
+            );
+            findings.warn(
+                CheckTopic::Machine,
+                problem.advise("Either may slow the other's clients. Wait for it to end."),
+            );
+        }
+        findings.checks
     }
 }
 

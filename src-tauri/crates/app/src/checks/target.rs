@@ -15,11 +15,18 @@ use crate::{App, inventory::ResolvedTarget};
 pub(crate) struct FoundTarget {
     pub target: ResolvedTarget,
     pub password: Option<Secret>,
+    pub identity: String,
     pub record: TargetRecord,
     /// How many connections the server can spare.
     pub free_connections: Option<u64>,
     /// Why it cannot run a contender's workload, by the labels of both.
-    pub objections: BTreeMap<(String, String), String>,
+    objections: BTreeMap<(String, String), String>,
+}
+
+impl FoundTarget {
+    pub fn objection_to(&self, cell: &Cell) -> Option<&String> {
+        self.objections.get(&(cell.contender.clone(), cell.workload_label()))
+    }
 }
 
 /// One contender's cells of one workload, by the one with the most clients.
@@ -41,7 +48,7 @@ pub(super) async fn check(
     else {
         return (findings, None);
     };
-    let Inspection { facts, mut connection, endpoint } = inspection;
+    let Inspection { facts, identity, mut connection, endpoint } = inspection;
     let engine = endpoint.engine();
     let encrypted = if facts.encrypted == Some(true) { ", over TLS" } else { "" };
     findings.pass(
@@ -77,7 +84,10 @@ pub(super) async fn check(
         facts,
         volume,
     };
-    (findings, Some(FoundTarget { target, password, record, free_connections, objections }))
+    (
+        findings,
+        Some(FoundTarget { target, password, identity, record, free_connections, objections }),
+    )
 }
 
 fn demands<'a>(plan: &'a Plan, target: &str) -> Result<Vec<Demand<'a>>> {

@@ -10,6 +10,7 @@ use super::{now, run::Stage, sampling::Sampling, site::Site, steering::Steering}
 use crate::{
     App,
     checks::{FoundTarget, Machines},
+    undo::ONCE,
 };
 
 pub(super) struct Matrix {
@@ -57,6 +58,16 @@ impl Matrix {
             Ok(()) if any(RunStatus::Failed) => (SessionStatus::Failed, None),
             Ok(()) => (SessionStatus::Ok, None),
         };
+        let left_changed = self.app.undo(&session, ONCE).await.err().map(|problem| {
+            format!(
+                "A knob could not be put back. {} DB Dyno will try again when it next starts.",
+                problem.message
+            )
+        });
+        let reason = [reason, left_changed]
+            .into_iter()
+            .flatten()
+            .reduce(|first, second| format!("{first} {second}"));
         // First, so that whoever sees the end can start another session at once.
         drop(target_locks);
         // If even this fails, the session is later recovered like one whose process died.

@@ -6,7 +6,7 @@ mod sampling;
 mod site;
 mod steering;
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, time::Duration};
 
 use dbdyno_model::{
     Control, Result, Run, RunSource, RunStatus, Session, SessionStatus, Setup, VERSION,
@@ -14,7 +14,7 @@ use dbdyno_model::{
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 
-use crate::{App, Survey, locked, targets};
+use crate::{App, Survey, locked};
 use matrix::Matrix;
 
 pub(crate) struct Handle {
@@ -32,17 +32,13 @@ impl App {
         if let Some(problem) = survey.failures().next() {
             return Err(problem);
         }
-        self.recover().await;
         // Two targets may be one database.
-        let databases: BTreeMap<_, _> = survey
-            .targets
-            .values()
-            .map(|found| (targets::lock_name(&found.target.address), &found.target))
-            .collect();
+        let databases: BTreeMap<_, _> =
+            survey.targets.values().map(|found| (&found.identity, found)).collect();
         let mut target_locks = Vec::new();
-        for target in databases.into_values() {
-            target_locks.push(self.lock_target(target)?);
-            self.refuse_if_changed(target).await?;
+        for found in databases.into_values() {
+            target_locks.push(self.lock_target(&found.target.name, &found.identity)?);
+            self.refuse_if_changed(found).await?;
         }
 
         let Survey { plan, profile, machines, targets, .. } = survey;
@@ -124,5 +120,10 @@ impl App {
 }
 
 fn now() -> String {
-    format!("{:.3}", jiff::Timestamp::now())
+    timestamp(Duration::ZERO)
+}
+
+/// In RFC 3339.
+fn timestamp(ago: Duration) -> String {
+    format!("{:.3}", jiff::Timestamp::now() - ago)
 }

@@ -7,13 +7,16 @@ use dbdyno_model::{
     Cell, ClientGroup, LOCAL_MACHINE, LoadSpec, Pacing, Phase, Problem, ProblemCode, Result, Run,
     RunStatus, Shard, StatementCounts, StopRule, Tick,
 };
-use dbdyno_store::TickWriter;
-use dbdyno_workloads::{build, mix_seed};
+use dbdyno_store::Store;
+use dbdyno_workloads::{build, digest, mix_seed};
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
-use super::{now, sampling::Sampling, site::Site, steering::Steering};
-use crate::App;
+use super::{sampling::Sampling, site::Site, steering::Steering, timestamp};
+use crate::{
+    App,
+    undo::{ONCE, PATIENTLY},
+};
 
 pub(super) struct Stage<'a> {
     pub app: &'a App,
@@ -34,7 +37,6 @@ enum Ending {
 /// What the load's ticks have shown so far.
 #[derive(Default)]
 struct Seen {
-    started_at: Option<String>,
     seconds: u32,
     measured_transactions: u64,
     statements: StatementCounts,
@@ -43,9 +45,7 @@ struct Seen {
 impl Stage<'_> {
     /// Leaves the outcome in `run`. Fails only when the store does.
     pub async fn play(mut self, run: &mut Run) -> Result<()> {
-        if let Some(reason) =
-            self.site.found.objections.get(&(run.cell.contender.clone(), run.cell.workload_label()))
-        {
+        if let Some(reason) = self.site.found.objection_to(&run.cell) {
             (run.status, run.reason) = (RunStatus::Skipped, Some(reason.clone()));
             return Ok(());
         }
@@ -59,8 +59,8 @@ impl Stage<'_> {
             Some(Ok(())) => self.measure(run).await,
         };
         self.site.control.terminate_abandoned().await;
-        // What cannot be undone stays in the journal, and the next run on the target reports it.
-        let _ = self.app.undo(self.session).await;
+        // What cannot be undone stays in the journal, and is tried again and reported later.
+        let _ = self.app.undo(self.session, PATIENTLY).await;
 
         (run.status, run.reason) = match ending? {
             Ending::Completed => (RunStatus::Ok, None),
@@ -76,10 +76,9 @@ impl Stage<'_> {
     async fn prepare(&mut self, run: &mut Run) -> Result<()> {
         self.site.await_stragglers().await;
         let Site { found, control, datasets, .. } = &mut *self.site;
-        self.app.refuse_if_changed(&found.target).await?;
-        self.app
-            .apply_lasting_knobs(self.session, &found.target, control, &run.cell.knobs())
-            .await?;
+        let _ = self.app.undo(self.session, ONCE).await;
+        self.app.refuse_if_changed(found).await?;
+        self.app.apply_lasting_knobs(self.session, found, control, &run.cell.knobs()).await?;
         let workload = build(&run.cell.workload_spec())?;
         let steering = Arc::clone(self.steering);
         let progress = Arc::new(move |phase, done, total| steering.report(phase, done, total));
@@ -94,7 +93,7 @@ impl Stage<'_> {
     async fn measure(&mut self, run: &mut Run) -> Result<Ending> {
         self.app.store().update_run(run).await?;
         let (ticks, arriving) = mpsc::unbounded_channel();
-        let (cell, mut seen) = (&run.cell, Seen::default());
+        let (cell, mut seen) = (&run.cell.clone(), Seen::default());
         let loading = async {
             let password = self.site.found.password.clone();
             self.steering.report(Phase::Connecting, 0, cell.clients.into());
@@ -110,16 +109,15 @@ impl Stage<'_> {
             drop(ticks);
             outcome
         };
-        let (loaded, stored) = tokio::join!(
-            loading,
-            keep(arriving, self.app.store().tick_writer(&run.id), &self.cancel)
-        );
+        let (loaded, stored) = tokio::join!(loading, async {
+            keep(arriving, run, self.app.store()).await.inspect_err(|_| self.cancel.cancel())
+        });
         let whole = seen.seconds >= cell.total_seconds();
         // Someone may have changed the tables from outside.
         if loaded.is_err() || seen.statements.misses * 100 > seen.statements.lookups {
             self.site.datasets.doubt();
         }
-        run.started_at = seen.started_at;
+
         stored?;
         Ok(match loaded {
             Err(problem) => Ending::Failed(problem),
@@ -147,7 +145,6 @@ impl Stage<'_> {
                 return self.steering.report(Phase::Connecting, clients.into(), of.into());
             }
             LoadEvent::Started(start) => {
-                seen.started_at = Some(now());
                 let machines =
                     self.site.found.target.machines.iter().cloned().chain([LOCAL_MACHINE.into()]);
                 self.sampling.attach(
@@ -200,23 +197,25 @@ impl Stage<'_> {
             }],
             // No run may draw the keys of an earlier one, in this session or the last: it would
             // find their pages in the cache.
-            seed: mix_seed(
-                cell.seed(),
-                &self.session.bytes().map(u64::from).chain([self.position]).collect::<Vec<_>>(),
-            ),
+            seed: mix_seed(digest(self.session), &[self.position]),
             max_retries: cell.max_retries(),
         }
     }
 }
 
-/// Stores ticks as they arrive, and cancels the run if it cannot.
+/// Stores ticks as they arrive. The first also tells when the run began.
 async fn keep(
     mut ticks: mpsc::UnboundedReceiver<Tick>,
-    mut writer: TickWriter,
-    cancel: &CancellationToken,
+    run: &mut Run,
+    store: &Store,
 ) -> Result<()> {
+    let mut writer = store.tick_writer(&run.id);
     while let Some(tick) = ticks.recv().await {
-        writer.write(tick).await.inspect_err(|_| cancel.cancel())?;
+        if run.started_at.is_none() {
+            run.started_at = Some(timestamp(Duration::from_millis(tick.end_ms)));
+            store.update_run(run).await?;
+        }
+        writer.write(tick).await?;
     }
     writer.finish().await
 }

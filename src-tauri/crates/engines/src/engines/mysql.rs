@@ -5,11 +5,22 @@ use dbdyno_model::{Address, ProblemCode, Scalar, Wire};
 
 use crate::{
     Connection, DbError, Dialect, Engine, Key, Limit, Limits, Recovery, Relation, RowSource, Table,
+    knobs::{refuse_listed_knob, server_wide_knob},
 };
 
 const ONLY_GLOBAL: &str = "1229";
 const READ_ONLY_VARIABLE: &str = "1238";
 const NO_SUCH_THREAD: &str = "1094";
+
+/// These act only as a table is created, and datasets are loaded without knobs.
+const TABLE_KNOBS: [&str; 6] = [
+    "default_storage_engine",
+    "storage_engine",
+    "enforce_storage_engine",
+    "default_table_encryption",
+    "innodb_compression_default",
+    "innodb_default_encryption_key_id",
+];
 
 pub(super) struct MySqlFamily {
     pub id: &'static str,
@@ -163,18 +174,36 @@ impl Engine for MySqlFamily {
         Ok(rows.await?.into_iter().map(Relation::from_name_and_comment).collect())
     }
 
+    async fn shape_of(&self, connection: &mut Connection, table: &str) -> Result<String, DbError> {
+        let row = connection.query(format!("SHOW CREATE TABLE {table}")).await?.pop();
+        let ddl = row.and_then(|mut row| row.pop()).flatten().unwrap_or_default();
+        Ok(ddl.split_whitespace().filter(|word| !word.starts_with("AUTO_INCREMENT=")).collect())
+    }
+
+    async fn identity(
+        &self,
+        connection: &mut Connection,
+        _: &Address,
+    ) -> Result<Option<String>, DbError> {
+        connection.query_value("SELECT concat_ws(' ', @@hostname, @@datadir, database())").await
+    }
+
+    fn objection_to(&self, _: &Table) -> Option<String> {
+        None
+    }
+
     fn create_table(&self, table: &Table) -> String {
         let key = match &table.key {
             Key::Primary(columns) => format!("PRIMARY KEY ({columns})"),
             Key::Plain(index) => format!("KEY {} ({})", index.name, index.columns),
         };
-        let storage = table.storage_engine.as_ref().map(|engine| format!(" ENGINE = {engine}"));
+
         // By default MariaDB may swap a missing storage engine for another, with only a warning.
         format!(
-            "SET sql_mode = concat_ws(',', nullif(@@sql_mode, ''), 'NO_ENGINE_SUBSTITUTION'); CREATE TABLE {} ({}, {key}){} COMMENT = '{}'",
+            "SET sql_mode = concat_ws(',', nullif(@@sql_mode, ''), 'NO_ENGINE_SUBSTITUTION'); CREATE TABLE {} ({}, {key}) ENGINE = {} COMMENT = '{}'",
             table.name,
             table.column_definitions("INTEGER AUTO_INCREMENT"),
-            storage.unwrap_or_default(),
+            table.storage_engine.as_deref().unwrap_or("innodb"),
             Table::mark(&table.name),
         )
     }
@@ -201,12 +230,7 @@ impl Engine for MySqlFamily {
         name: &str,
         value: &Scalar,
     ) -> Result<(), DbError> {
-        if name.eq_ignore_ascii_case("autocommit") {
-            return Err(DbError::refusal(
-                ProblemCode::Unsupported,
-                "DB Dyno depends on this setting",
-            ));
-        }
+        refuse_listed_knob(name, &["autocommit"], &TABLE_KNOBS)?;
         let value = match value {
             Scalar::Text(text) if text.parse::<i64>().is_err() => self.dialect().literal(text),
             other => other.to_string(),
@@ -216,8 +240,7 @@ impl Engine for MySqlFamily {
             .await
         {
             Err(error) if [ONLY_GLOBAL, READ_ONLY_VARIABLE].contains(&error.code.as_str()) => {
-                let reason = "it is a setting of the whole server, and DB Dyno sets only those of a connection";
-                return Err(DbError::refusal(ProblemCode::Unsupported, reason));
+                return Err(server_wide_knob());
             }
             result => result?,
         };

@@ -5,12 +5,17 @@ use dbdyno_model::{Address, ProblemCode, Scalar, Wire};
 
 use crate::{
     Connection, DbError, Dialect, Engine, Key, Limit, Limits, Recovery, Relation, RowSource, Table,
+    knobs::{refuse_listed_knob, server_wide_knob},
     wire::APPLICATION_NAME,
 };
 
 /// These would point clients at other tables than ours, or hide them from Stop.
 const RESERVED_KNOBS: [&str; 4] =
     ["search_path", "role", "session_authorization", "application_name"];
+
+/// These act only as a table is created, and datasets are loaded without knobs.
+const TABLE_KNOBS: [&str; 3] =
+    ["default_tablespace", "default_table_access_method", "default_toast_compression"];
 
 /// Each limit on connections: its name, its value, and what is left of it with this one closed.
 const CONNECTION_LIMITS: &str = "
@@ -131,6 +136,28 @@ impl Engine for Postgres {
         Ok(rows.await?.into_iter().map(Relation::from_name_and_comment).collect())
     }
 
+    async fn shape_of(&self, connection: &mut Connection, table: &str) -> Result<String, DbError> {
+        let shape = connection.query_value(format!(
+            "SELECT concat_ws(' ', relpersistence, relam, reltablespace, reloptions, relhastriggers, relchecks,
+                (SELECT string_agg(attname || format_type(atttypid, atttypmod), ',' ORDER BY attnum)
+                 FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0),
+                (SELECT string_agg(pg_get_indexdef(indexrelid), ',' ORDER BY pg_get_indexdef(indexrelid))
+                 FROM pg_index WHERE indrelid = c.oid))
+             FROM pg_class c WHERE oid = '{table}'::regclass"
+        ));
+        Ok(shape.await?.unwrap_or_default())
+    }
+
+    async fn identity(
+        &self,
+        connection: &mut Connection,
+        _: &Address,
+    ) -> Result<Option<String>, DbError> {
+        // A copy of a cluster keeps its identifier; on the same machine it has another port.
+        let sql = "SELECT concat_ws(' ', system_identifier, current_setting('port'), current_database()) FROM pg_control_system()";
+        connection.query_value(sql).await
+    }
+
     fn create_table(&self, table: &Table) -> String {
         // Statements sent together run as one transaction.
         format!(
@@ -190,24 +217,30 @@ impl Engine for Postgres {
         name: &str,
         value: &Scalar,
     ) -> Result<(), DbError> {
-        let refuse = |cause, reason: &str| Err(DbError::refusal(cause, reason));
-        if RESERVED_KNOBS.contains(&name.to_lowercase().as_str()) {
-            return refuse(ProblemCode::Unsupported, "DB Dyno depends on this setting");
-        }
+        refuse_listed_knob(name, &RESERVED_KNOBS, &TABLE_KNOBS)?;
         let (name, value) =
             (self.dialect().literal(name), self.dialect().literal(&value.to_string()));
         // set_config raises an error for a value that it does not take, but accepts any name with a dot.
         let context = format!("SELECT context FROM pg_settings WHERE lower(name) = lower({name})");
         match connection.query_value(context).await?.as_deref() {
-            None => refuse(ProblemCode::InvalidInput, "the server has no such setting"),
-            Some("user" | "superuser") => {
-                connection.run(format!("SELECT set_config({name}, {value}, false)")).await.map(drop)
+            None => {
+                return Err(DbError::refusal(
+                    ProblemCode::InvalidInput,
+                    "the server has no such setting",
+                ));
             }
-            Some(_) => refuse(
-                ProblemCode::Unsupported,
-                "it is a setting of the whole server, and DB Dyno sets only those of a connection",
-            ),
+            Some("user" | "superuser") => {}
+            Some(_) => return Err(server_wide_knob()),
         }
+        let taken =
+            connection.query_value(format!("SELECT set_config({name}, {value}, false)")).await?;
+        if connection.query_value(format!("SELECT current_setting({name})")).await? != taken {
+            return Err(DbError::refusal(
+                ProblemCode::InvalidInput,
+                "it lasts for one transaction only",
+            ));
+        }
+        Ok(())
     }
 
     async fn greet(&self, connection: &mut Connection) -> Result<Option<u64>, DbError> {

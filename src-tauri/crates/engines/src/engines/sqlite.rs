@@ -106,9 +106,27 @@ impl Engine for Sqlite {
         Ok(rows.into_iter().map(relation).collect())
     }
 
+    async fn shape_of(&self, connection: &mut Connection, table: &str) -> Result<String, DbError> {
+        let sql = format!(
+            "SELECT group_concat(sql ORDER BY name) FROM sqlite_schema WHERE tbl_name = '{table}'"
+        );
+        Ok(connection.query_value(sql).await?.unwrap_or_default())
+    }
+
+    async fn identity(
+        &self,
+        _: &mut Connection,
+        address: &Address,
+    ) -> Result<Option<String>, DbError> {
+        let path = Path::new(&address.database);
+        let not_yet_created = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
+        Ok(path.canonicalize().ok().or_else(not_yet_created).map(|path| path.display().to_string()))
+    }
+
     fn objection_to(&self, table: &Table) -> Option<String> {
         (table.serial_column().is_some() && matches!(table.key, Key::Plain(_)))
             .then(|| "SQLite generates ids only for a primary key.".into())
+            .or_else(|| table.objection_to_storage_engine(self.name()))
     }
 
     fn create_table(&self, table: &Table) -> String {

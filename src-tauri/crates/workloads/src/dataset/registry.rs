@@ -9,13 +9,15 @@ use dbdyno_engines::{Column, ColumnType, Connection, DbError, Key, Relation, Tab
 use dbdyno_model::{Problem, ProblemCode, Result};
 
 use super::DatasetTable;
-use crate::Effect;
+use crate::{Effect, digest};
 
 const REGISTRY: &str = "dbdyno_datasets";
 
 pub(super) struct Registry {
     ours: Vec<String>,
-    /// Each ready table's fingerprint, and the number of runs that have written to it.
+    /// The present shapes of the tables that were asked about.
+    stamps: HashMap<String, String>,
+    /// Each ready table's fingerprint and shape as loaded, and the number of runs that have written to it.
     ready: HashMap<String, (String, u32)>,
 }
 
@@ -35,6 +37,7 @@ impl Registry {
 
         let mut registry = Self {
             ours: ours.into_iter().map(|relation| relation.name).collect(),
+            stamps: HashMap::new(),
             ready: HashMap::new(),
         };
         if registry.has(REGISTRY) {
@@ -49,6 +52,12 @@ impl Registry {
                 }
             }
         }
+        for table in tables.iter().filter(|table| registry.ours.contains(&table.table.name)) {
+            registry.stamps.insert(
+                table.table.name.clone(),
+                shape_stamp(connection, &table.table.name).await?,
+            );
+        }
         Ok(registry)
     }
 
@@ -58,11 +67,10 @@ impl Registry {
 
     pub fn matches(&self, table: &DatasetTable) -> bool {
         let name = &table.table.name;
-        self.has(name)
-            && self
-                .ready
-                .get(name)
-                .is_some_and(|(fingerprint, _)| *fingerprint == table.fingerprint)
+        let both = self.ready.get(name).zip(self.stamps.get(name));
+        both.is_some_and(|((noted, _), shape)| {
+            noted.strip_suffix(shape) == Some(&table.fingerprint)
+        })
     }
 
     pub fn writing_runs(&self, table: &DatasetTable) -> u32 {
@@ -96,10 +104,11 @@ impl Registry {
 
     pub async fn mark_ready(connection: &mut Connection, tables: &[DatasetTable]) -> Result<()> {
         let dialect = connection.engine().dialect();
-        let row = |table: &DatasetTable| {
-            format!("('{}', {}, 0)", table.table.name, dialect.literal(&table.fingerprint))
-        };
-        let rows: Vec<_> = tables.iter().map(row).collect();
+        let mut rows = Vec::new();
+        for DatasetTable { table, fingerprint, .. } in tables {
+            let stamp = format!("{fingerprint}{}", shape_stamp(connection, &table.name).await?);
+            rows.push(format!("('{}', {}, 0)", table.name, dialect.literal(&stamp)));
+        }
         connection
             .run(format!("INSERT INTO {REGISTRY} VALUES {}", rows.join(", ")))
             .await
@@ -149,6 +158,13 @@ fn registry_table() -> Table {
         indexes: Vec::new(),
         storage_engine: None,
     }
+}
+
+/// Changes when someone adds or drops an index, or otherwise alters the table.
+async fn shape_stamp(connection: &mut Connection, table: &str) -> Result<String> {
+    let shape = connection.engine().shape_of(connection, table).await;
+    let shape = shape.map_err(|error| error.explain(&format!("examine {table}")))?;
+    Ok(format!(", shape {:016x}", digest(&shape)))
 }
 
 async fn relations(connection: &mut Connection) -> Result<Vec<Relation>> {

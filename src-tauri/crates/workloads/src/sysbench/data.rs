@@ -50,13 +50,15 @@ pub(super) fn table(workload: &Oltp, number: u32, seed: u64) -> DatasetTable {
     let (auto_inc, no_key, indexed) =
         (options.flag("auto_inc"), options.flag("secondary"), options.flag("create_secondary"));
     let storage_engine = options.text("storage_engine");
+    // In the fingerprint, so that tables that a run without it has updated never match.
+    let fresh = options.flag("fresh");
     let (rows, distribution) = (workload.loaded_rows(), workload.distribution);
     // The key distribution shapes k, as it does in sysbench.
     let keys = Keys::new(distribution, 1, rows.into());
     DatasetTable {
         fingerprint: format!(
             "sysbench {DATA_VERSION}, seed {seed}, {rows} rows, {distribution:?}, auto_inc {auto_inc}, \
-             secondary {no_key}, create_secondary {indexed}, {storage_engine}"
+             secondary {no_key}, create_secondary {indexed}, {storage_engine}, fresh {fresh}"
         ),
         table: Table {
             name: table_name(number),
@@ -68,7 +70,7 @@ pub(super) fn table(workload: &Oltp, number: u32, seed: u64) -> DatasetTable {
             ],
             key: if no_key { Key::Plain(index("xid", "id")) } else { Key::Primary("id") },
             indexes: indexed.then(|| index("k", "k")).into_iter().collect(),
-            storage_engine: Some(storage_engine),
+            storage_engine: Some(storage_engine).filter(|engine| engine != "innodb"),
         },
         rows: rows.into(),
         estimated_bytes: u64::from(rows) * BYTES_PER_ROW,

@@ -167,6 +167,12 @@ fn distributions() -> Vec<OptionInfo> {
 fn schema() -> Vec<OptionInfo> {
     vec![
         flag(
+            "fresh",
+            "Fresh tables",
+            "Reloads tables that an earlier run has updated, so that no run inherits dead rows. It costs a load for each writing run.",
+            false,
+        ),
+        flag(
             "auto_inc",
             "Generated ids",
             "Whether the server assigns the ids of new rows. Without it, oltp_insert starts from empty tables.",

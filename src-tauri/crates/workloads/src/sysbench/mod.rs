@@ -97,7 +97,10 @@ impl Workload for Oltp {
             if options.flag("prepared") { "prepared statements" } else { "plain-text statements" }
                 .into(),
         ];
-        basics.into_iter().chain(options.departures()).collect::<Vec<_>>().join(", ")
+        let partly_used = options.count("tables") > 1
+            && self.steps.iter().all(|(step, _)| step.uses_first_table_only());
+        let reach = partly_used.then(|| "only the first table queried".to_owned());
+        basics.into_iter().chain(reach).chain(options.departures()).collect::<Vec<_>>().join(", ")
     }
 
     fn dataset(&self, seed: u64) -> Vec<DatasetTable> {
@@ -108,15 +111,13 @@ impl Workload for Oltp {
         // Without a transaction a stop can fall between the delete and its insert; without a
         // primary key two clients can both refill one id.
         let refills_exactly = self.transactional && !self.options.flag("secondary");
-        if self.has(Step::Insert)
+        let changes_row_count = self.has(Step::Insert)
             || self.has(Step::Delete)
-            || (self.has(Step::DeleteInsert) && !refills_exactly)
-        {
-            Effect::Spends
-        } else if self.steps.iter().any(|(step, _)| step.writes()) {
-            Effect::Updates
-        } else {
-            Effect::Reads
+            || (self.has(Step::DeleteInsert) && !refills_exactly);
+        match self.steps.iter().any(|(step, _)| step.writes()) {
+            false => Effect::Reads,
+            true if changes_row_count || self.options.flag("fresh") => Effect::Spends,
+            true => Effect::Updates,
         }
     }
 
