@@ -1,15 +1,16 @@
 //! Turns a profile into its runs, in order. It touches no server.
 
+mod needs;
 mod sweep;
 mod validate;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use dbdyno_model::{
-    Cell, Contender, Params, Plan, Problem, ProblemCode, Profile, Result, Seconds, TargetNeed,
-    WorkloadEntry, WorkloadSpec, text::grouped,
+    Cell, Contender, Params, Plan, Problem, ProblemCode, Profile, Result, Seconds, WorkloadEntry,
+    WorkloadSpec, text::grouped,
 };
-use dbdyno_workloads::{Effect, build, describe_kind, resolve};
+use dbdyno_workloads::{describe_kind, resolve};
 
 use crate::{App, inventory::find_target};
 
@@ -83,7 +84,7 @@ pub(crate) fn plan(profile: &Profile) -> Result<Plan> {
     let cells: Vec<_> = cells.into_iter().map(|(_, cell)| cell).collect();
     Ok(Plan {
         run_seconds: cells.iter().map(|cell| u64::from(cell.total_seconds())).sum(),
-        targets: needs(&cells)?,
+        targets: needs::of(&cells)?,
         cells,
     })
 }
@@ -208,40 +209,6 @@ fn cell(profile: &Profile, series: &Series<'_>, variant: &str, clients: u32, rep
         duration_seconds: duration,
         params,
     }
-}
-
-/// Plays the runs through against empty targets.
-fn needs(cells: &[Cell]) -> Result<Vec<TargetNeed>> {
-    let mut workloads = BTreeMap::new();
-    let mut targets: BTreeMap<&str, (TargetNeed, HashMap<String, (String, u64)>)> = BTreeMap::new();
-    for cell in cells {
-        let key = (&cell.contender, cell.workload_label());
-        if !workloads.contains_key(&key) {
-            let workload = build(&cell.workload_spec())?;
-            workloads.insert(key.clone(), (workload.dataset(cell.seed()), workload.effect()));
-        }
-        let (dataset, effect) = &workloads[&key];
-        let empty = || {
-            (TargetNeed { target: cell.target.clone(), disk_bytes: 0, loads: 0 }, HashMap::new())
-        };
-        let (need, tables) = targets.entry(&cell.target).or_insert_with(empty);
-        let ready = dataset.iter().all(|wanted| {
-            tables.get(&wanted.table.name).is_some_and(|(has, _)| *has == wanted.fingerprint)
-        });
-        if !ready || *effect == Effect::Spends {
-            need.loads += u32::from(!ready);
-            for table in dataset {
-                let fingerprint = if *effect == Effect::Spends {
-                    String::new()
-                } else {
-                    table.fingerprint.clone()
-                };
-                tables.insert(table.table.name.clone(), (fingerprint, table.estimated_bytes));
-            }
-            need.disk_bytes = need.disk_bytes.max(tables.values().map(|(_, bytes)| bytes).sum());
-        }
-    }
-    Ok(targets.into_values().map(|(need, _)| need).collect())
 }
 
 fn refuse_beyond_limit(runs: usize) -> Result<()> {
