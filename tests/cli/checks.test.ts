@@ -2,7 +2,7 @@
 
 import { expect, test } from 'vitest';
 import { type Cli, startMariadb, startPostgres } from '../support';
-import { cliFor, plan, refusal, runs, shared, workload } from './fixtures';
+import { ENDLESS, cliFor, plan, refusal, runs, shared, startMeasuring, workload } from './fixtures';
 
 const postgres = shared(() => startPostgres({ settings: { max_connections: 30 } }));
 const mariadb = shared(() =>
@@ -110,6 +110,8 @@ test.for([
   ['a server-wide knob on PostgreSQL', postgres, { max_wal_size: '20GB' }],
   ['an unknown knob on PostgreSQL', postgres, { wrok_mem: '8MB' }],
   ['a value with SQL in it on PostgreSQL', postgres, { work_mem: "8MB'; SELECT '" }],
+  ['a knob that lasts one transaction', postgres, { transaction_isolation: 'serializable' }],
+  ['a knob that acts only on new tables', mariadb, { default_storage_engine: 'aria' }],
   ['a server-wide knob on MariaDB', mariadb, { innodb_io_capacity: 500 }],
   ['a value that MariaDB would clamp', mariadb, { sort_buffer_size: 1 }],
   ['a pragma that SQLite would ignore', undefined, { jornal_mode: 'wal' }],
@@ -117,4 +119,30 @@ test.for([
   const cli = cliFor((await server?.())?.url);
   const changes = { contenders: [{ name: 'Tuned', target: 'db', knobs }] };
   expect(await failedCheck(cli, 'knobs', changes)).toContain(Object.keys(knobs)[0]);
+});
+
+test('a cell that an engine cannot run is skipped, and a plan of only such cells is refused', async () => {
+  const cli = cliFor();
+  const aria = { kind: 'oltp_read_only', storage_engine: 'aria' };
+  await refusal(cli, ['run', cli.profile({ workloads: [aria] })]);
+  expect(await runs(cli, { workloads: [aria, { kind: 'oltp_point_select' }] })).toMatchObject([
+    { status: 'skipped', reason: expect.stringMatching(/storage.engine/i), tps: null },
+    { status: 'ok' },
+  ]);
+});
+
+test('a running session makes its target busy by any address, and is a warning to others', async () => {
+  const db = await (await postgres()).createDatabase();
+  const cli = cliFor();
+  cli.inventory({ db: db.url, socket: db.socketUrl });
+  await startMeasuring(cli, { duration: ENDLESS });
+  const on = (target) => ({ contenders: [{ name: 'Second', target }] });
+
+  expect(await refusal(cli, ['run', cli.profile(on('socket'))])).toMatch(/session/);
+  await refusal(cli, ['clean', 'socket']);
+  const { status, checks } = await plan(cli, on('quick-start'));
+  expect(status).toBe(0);
+  expect(checks).toContainEqual(
+    expect.objectContaining({ outcome: 'warning', message: expect.stringMatching(/session/) }),
+  );
 });

@@ -74,6 +74,16 @@ describe.for([
   });
 });
 
+test('a run that ends with its clients stuck says so', async () => {
+  const db = await (await postgres()).createDatabase();
+  const workloads = [{ ...WRITE_THEN_READ.workloads[0], duration: '8s' }];
+  const running = await startMeasuring(cliFor(db.url), { ...WRITE_THEN_READ, workloads });
+  await blockClients(db);
+
+  expect(warningsOf(reportOf(await running.ended).runs[0])).toContain('unfinished');
+  await expect.poll(() => connectionsTo(db)).toBe(0);
+});
+
 test.for(['SIGINT', 'SIGTERM'] as const)(
   '%s stops a session, which still reports',
   async (name) => {

@@ -86,7 +86,7 @@ describe.for([
     const [run] = await runs(cli, { ...workload('oltp_insert'), warmup: '1s', duration: '2s' });
     const ticks = await tpsTicksOf(cli, run);
 
-    expect(ticks.map((tick) => tick.warmup)).toEqual([true, false, false]);
+    expect(ticks.map((tick) => tick.in_warmup)).toEqual([true, false, false]);
     expect(ticks[1].value + ticks[2].value).toBe(run.transactions);
     const inserted = (await db.number('SELECT count(*) FROM sbtest1')) - 1000;
     expect(inserted - sum(ticks.map((tick) => tick.value))).toBeOneOf([0, 1, 2]);

@@ -31,7 +31,7 @@ describe.for([
   ['PostgreSQL', onServer(postgres)],
   ['MariaDB', onServer(mariadb)],
   ['SQLite', onSqlite],
-])('on %s', ([, open]) => {
+])('on %s', ([name, open]) => {
   test('a dataset is reused while it matches, and reloaded once it does not', async () => {
     const { cli, ask } = await open();
     const [first] = await runs(cli);
@@ -50,6 +50,13 @@ describe.for([
       false,
     ]);
     expect(await ask(EXTENT)).toEqual(['70001|1|70001']);
+  });
+
+  test('a table whose index was dropped is loaded again', async () => {
+    const { cli, ask } = await open();
+    await runs(cli);
+    await ask(name === 'MariaDB' ? 'DROP INDEX k_1 ON sbtest1' : 'DROP INDEX k_1');
+    expect(reuse(await runs(cli))).toEqual([false]);
   });
 
   test('a run after one that drained or grew the tables starts from a fresh load', async () => {
@@ -128,4 +135,11 @@ test.for([
 test('a run says how many earlier runs have written to its data', async () => {
   const done = await runs(cliFor(), { ...workload('oltp_update_index'), repeats: 2 });
   expect(done.map((run) => run.dataset.earlier_writing_runs)).toEqual([0, 1]);
+});
+
+test('with `fresh`, tables that a run has updated are loaded again', async () => {
+  const changes = { ...workload('oltp_update_index', { fresh: true }), repeats: 2 };
+  const done = await runs(cliFor(), changes);
+  expect(reuse(done)).toEqual([false, false]);
+  expect(done[1].dataset.earlier_writing_runs).toBe(0);
 });

@@ -29,14 +29,14 @@ async function exported(name: string, ...flags: string[]) {
 
 test('a CSV has a row for each run, with the figures of the report', async () => {
   const rows = await exported('结果 1.CSV');
-  expect(rows.map((row) => [row.run, +row.tps, +row.latency_p95_ms, row.distribution])).toEqual(
-    report.runs.map((run) => [run.id, run.tps, run.latency_ms.p95, 'uniform']),
-  );
+  expect(
+    rows.map((row) => [row.run, +row.tps, +row.latency_p95_ms, row['params.distribution']]),
+  ).toEqual(report.runs.map((run) => [run.id, run.tps, run.latency_ms.p95, 'uniform']));
 });
 
 test('in a CSV a formula becomes text, a negative number stays one, and nothing is not zero', async () => {
   const rows = await exported('results.csv');
-  expect(rows.map((row) => [row.contender, row['knobs.cache_size']])).toEqual([
+  expect(rows.map((row) => [row.contender, row['params.knobs.cache_size']])).toEqual([
     [`'${FORMULA}`, '-4000'],
     [PROSE, ''],
   ]);
@@ -67,4 +67,10 @@ test('an unknown extension or a missing folder is refused, and nothing is writte
   expect(await refusal(cli, ['export', 'latest', '--out', 'absent/a.csv'])).toMatch(
     /absent.*no such/,
   );
+});
+
+test('a row says which target and workload it came from', async () => {
+  const [row] = await exported('results.csv');
+  const origin = { target: 'db', kind: 'oltp_point_select', earlier_writing_runs: '0' };
+  expect(row).toMatchObject({ ...origin, variant: '' });
 });
