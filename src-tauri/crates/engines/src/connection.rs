@@ -146,6 +146,8 @@ impl Connection {
                     return copy.finish().await.map(drop);
                 }
                 copy.send(rows.into_text().into_bytes()).await?;
+                // While the socket keeps accepting nothing here waits, and a Stop could not get in.
+                tokio::task::yield_now().await;
             }
         }
         .await;
