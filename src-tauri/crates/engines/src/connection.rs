@@ -9,7 +9,9 @@ use sqlx::{
 };
 
 use crate::{
-    DbError, Engine, Param, ParamType, RowSource, Rows, Statement, in_flight::InFlight,
+    DbError, Engine, Param, ParamType, RowSource, Rows, Statement,
+    in_flight::InFlight,
+    rows::{COPY_HEADER, COPY_TRAILER},
     wire::Socket,
 };
 
@@ -140,15 +142,16 @@ impl Connection {
         self.in_flight.busy = true;
         let result = async {
             let mut copy = socket.copy_in_raw(statement).await?;
-            loop {
-                let mut rows = Rows::for_copy();
-                if !source.next_batch(&mut rows) {
-                    return copy.finish().await.map(drop);
-                }
-                copy.send(rows.into_text().into_bytes()).await?;
+            let mut bytes = COPY_HEADER.to_vec();
+            while source.next_batch(&mut Rows::Copy(&mut bytes)) {
+                copy.send(bytes.as_slice()).await?;
+                bytes.clear();
                 // While the socket keeps accepting nothing here waits, and a Stop could not get in.
                 tokio::task::yield_now().await;
             }
+            bytes.extend(COPY_TRAILER);
+            copy.send(bytes).await?;
+            copy.finish().await.map(drop)
         }
         .await;
         self.finish(result)
@@ -161,11 +164,12 @@ impl Connection {
         source: &mut dyn RowSource,
     ) -> Result<(), DbError> {
         loop {
-            let mut rows = Rows::for_insert(self.engine.dialect(), table);
-            if !source.next_batch(&mut rows) {
+            let mut sql = format!("INSERT INTO {table} VALUES ");
+            if !source.next_batch(&mut Rows::Insert(self.engine.dialect(), &mut sql)) {
                 return Ok(());
             }
-            self.run(rows.into_text()).await?;
+            sql.pop();
+            self.run(sql).await?;
         }
     }
 
@@ -193,6 +197,7 @@ where
     for<'a> &'a str: Encode<'a, C::Database> + Type<C::Database>,
 {
     let mut arguments = <C::Database as Database>::Arguments::default();
+    arguments.reserve(params.len(), params.len() * 12);
     for param in params {
         match *param {
             Param::Integer(value) => arguments.add(value),

@@ -2,76 +2,46 @@
 
 use crate::{Dialect, Param};
 
+/// The signature of PostgreSQL's binary COPY, with no flags and no header extension.
+pub(crate) const COPY_HEADER: &[u8] = b"PGCOPY\n\xff\r\n\0\0\0\0\0\0\0\0\0";
+pub(crate) const COPY_TRAILER: &[u8] = &(-1i16).to_be_bytes();
+
 #[derive(Debug)]
-pub struct Rows {
-    form: Form,
-    text: String,
-    empty: bool,
+pub enum Rows<'a> {
+    /// Tuples of a binary COPY, which spares the server all parsing.
+    Copy(&'a mut Vec<u8>),
+    /// A statement that ends in VALUES. Each row is followed by a comma.
+    Insert(Dialect, &'a mut String),
 }
 
-#[derive(Debug, Clone, Copy)]
-enum Form {
-    /// PostgreSQL's COPY text.
-    Copy,
-    Insert(Dialect),
-}
-
-impl Rows {
-    pub(crate) fn for_copy() -> Self {
-        Self { form: Form::Copy, text: String::new(), empty: true }
-    }
-
-    pub(crate) fn for_insert(dialect: Dialect, table: &str) -> Self {
-        Self {
-            form: Form::Insert(dialect),
-            text: format!("INSERT INTO {table} VALUES "),
-            empty: true,
-        }
-    }
-
+impl Rows<'_> {
     /// Takes a value for every column, in the table's order.
     pub fn push(&mut self, row: &[Param<'_>]) {
-        let (open, between, close) = match (self.form, self.empty) {
-            (Form::Copy, _) => ("", '\t', '\n'),
-            (Form::Insert(_), true) => ("(", ',', ')'),
-            (Form::Insert(_), false) => (",(", ',', ')'),
-        };
-        self.empty = false;
-        self.text.push_str(open);
-        for (index, value) in row.iter().enumerate() {
-            if index > 0 {
-                self.text.push(between);
-            }
-            match (value, self.form) {
-                (Param::Integer(value), _) => {
-                    self.text.push_str(itoa::Buffer::new().format(*value))
+        match self {
+            Self::Copy(bytes) => {
+                bytes.extend((row.len() as i16).to_be_bytes());
+                let mut field = |value: &[u8]| {
+                    bytes.extend((value.len() as i32).to_be_bytes());
+                    bytes.extend_from_slice(value);
+                };
+                for value in row {
+                    match value {
+                        Param::Integer(value) => field(
+                            &i32::try_from(*value)
+                                .expect("every integer column has 32 bits")
+                                .to_be_bytes(),
+                        ),
+                        Param::Text(text) => field(text.as_bytes()),
+                    }
                 }
-                (Param::Text(text), Form::Insert(dialect)) => {
-                    dialect.push_literal(&mut self.text, text)
-                }
-                (Param::Text(text), Form::Copy) => push_copy_text(&mut self.text, text),
             }
-        }
-        self.text.push(close);
-    }
-
-    pub(crate) fn into_text(self) -> String {
-        self.text
-    }
-}
-
-fn push_copy_text(out: &mut String, text: &str) {
-    // A fold, unlike `any`, has no early exit and so vectorises.
-    if !text.bytes().fold(false, |found, byte| found | (byte == b'\\') | (byte < b' ')) {
-        return out.push_str(text);
-    }
-    for character in text.chars() {
-        match character {
-            '\\' => out.push_str("\\\\"),
-            '\t' => out.push_str("\\t"),
-            '\n' => out.push_str("\\n"),
-            '\r' => out.push_str("\\r"),
-            other => out.push(other),
+            Self::Insert(dialect, sql) => {
+                for (index, value) in row.iter().enumerate() {
+                    sql.push(if index == 0 { '(' } else { ',' });
+                    value.push_to(sql, *dialect);
+                }
+                sql.push_str("),");
+            }
         }
     }
 }
@@ -80,18 +50,14 @@ fn push_copy_text(out: &mut String, text: &str) {
 mod tests {
     use super::*;
 
-    fn filled(mut rows: Rows) -> String {
-        rows.push(&[Param::Integer(1), Param::Text("a")]);
-        rows.push(&[Param::Integer(2), Param::Text("b\t'\\\n")]);
-        rows.into_text()
-    }
+    const ROW: [Param<'_>; 2] = [Param::Integer(258), Param::Text("',\t")];
 
     #[test]
     fn separators_inside_a_value_stay_inside_it() {
-        assert_eq!(filled(Rows::for_copy()), "1\ta\n2\tb\\t'\\\\\\n\n");
-        assert_eq!(
-            filled(Rows::for_insert(Dialect::Sqlite, "t")),
-            "INSERT INTO t VALUES (1,'a'),(2,'b\t''\\\n')"
-        );
+        let (mut bytes, mut sql) = (Vec::new(), String::new());
+        Rows::Copy(&mut bytes).push(&ROW);
+        Rows::Insert(Dialect::Sqlite, &mut sql).push(&ROW);
+        assert_eq!(bytes, b"\0\x02\0\0\0\x04\0\0\x01\x02\0\0\0\x03',\t");
+        assert_eq!(sql, "(258,''',\t'),");
     }
 }

@@ -27,6 +27,16 @@ pub struct Statement {
     prepared: bool,
 }
 
+impl Param<'_> {
+    /// Appends it as a literal.
+    pub(crate) fn push_to(&self, sql: &mut String, dialect: Dialect) {
+        match self {
+            Self::Integer(value) => sql.push_str(itoa::Buffer::new().format(*value)),
+            Self::Text(text) => dialect.push_literal(sql, text),
+        }
+    }
+}
+
 impl Statement {
     /// Every `?` in `template` is a parameter.
     pub fn new(dialect: Dialect, template: &str, types: &[ParamType], prepared: bool) -> Self {
@@ -68,10 +78,8 @@ impl Statement {
         let mut params = params.iter();
         for piece in self.sql.split('?') {
             sql.push_str(piece);
-            match params.next() {
-                Some(Param::Integer(value)) => sql.push_str(itoa::Buffer::new().format(*value)),
-                Some(Param::Text(text)) => self.dialect.push_literal(&mut sql, text),
-                None => {}
+            if let Some(param) = params.next() {
+                param.push_to(&mut sql, self.dialect);
             }
         }
         AssertSqlSafe(sql).into_sql_str()

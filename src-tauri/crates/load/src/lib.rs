@@ -64,6 +64,7 @@ pub async fn run(
             passwords: Arc::clone(&passwords),
             started: started.clone(),
             stop: stop.clone(),
+            timekeeper: tokio::runtime::Handle::current(),
             reports: sender.clone(),
         }
         .spawn()?;

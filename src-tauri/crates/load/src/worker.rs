@@ -11,8 +11,9 @@ use std::{
 use dbdyno_model::{LoadSpec, Problem, ProblemCode, Result, StopRule};
 use dbdyno_workloads::{Crew, mix_seed};
 use tokio::{
+    runtime::{Builder, Handle, LocalOptions},
     sync::{Semaphore, mpsc, watch},
-    task::{JoinError, JoinSet, LocalSet},
+    task::{JoinError, JoinSet},
     time::{sleep_until, timeout},
 };
 use tokio_util::sync::CancellationToken;
@@ -48,6 +49,9 @@ pub(crate) struct Worker {
     pub passwords: Passwords,
     pub started: watch::Receiver<Option<Instant>>,
     pub stop: CancellationToken,
+    /// Keeps the time for this thread. With a timer of its own pending, each wait for the server
+    /// would arm a kernel timer too.
+    pub timekeeper: Handle,
     pub reports: mpsc::UnboundedSender<Report>,
 }
 
@@ -57,11 +61,10 @@ impl Worker {
         let thread = std::thread::Builder::new().name(format!("load-{}", self.thread));
         let life = move || {
             let outcome = catch_unwind(AssertUnwindSafe(|| {
-                let runtime = tokio::runtime::Builder::new_current_thread()
-                    .enable_all()
-                    .build()
-                    .map_err(cannot)?;
-                let outcome = LocalSet::new().block_on(&runtime, self.run());
+                let mut builder = Builder::new_current_thread();
+                let runtime =
+                    builder.enable_all().build_local(LocalOptions::default()).map_err(cannot)?;
+                let outcome = runtime.block_on(self.run());
                 // A name look-up that hangs must not hold up a Stop.
                 runtime.shutdown_background();
                 outcome
@@ -146,9 +149,13 @@ impl Worker {
         }
         let finished = loop {
             let Some(second_ends) = track.recorder.borrow().second_ends() else { break true };
+            let second_over = {
+                let _elsewhere = self.timekeeper.enter();
+                sleep_until(second_ends.into())
+            };
             tokio::select! {
                 () = self.stop.cancelled() => break false,
-                () = sleep_until(second_ends.into()) => track.recorder.borrow_mut().advance(Instant::now()),
+                () = second_over => track.recorder.borrow_mut().advance(Instant::now()),
                 ended = working.join_next() => match ended.map(flatten) {
                     None => break true,
                     Some(Ok(())) => {}

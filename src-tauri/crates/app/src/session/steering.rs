@@ -11,7 +11,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::locked;
 
-const BEAT: Duration = Duration::from_millis(100);
+const BEAT: Duration = Duration::from_millis(200);
 /// Before this, a rate says more about starting up than about the work.
 const EARLIEST_ESTIMATE: Duration = Duration::from_millis(500);
 

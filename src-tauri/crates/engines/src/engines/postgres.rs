@@ -196,11 +196,13 @@ impl Engine for Postgres {
     ) -> Result<(), DbError> {
         let name = &table.name;
         if !alone {
-            return connection.copy(&format!("COPY {name} FROM STDIN"), source).await;
+            return connection
+                .copy(&format!("COPY {name} FROM STDIN (FORMAT binary)"), source)
+                .await;
         }
         // FREEZE spares the later vacuum a rewrite of every page. It needs the TRUNCATE.
         connection.run(format!("BEGIN; TRUNCATE {name}")).await?;
-        connection.copy(&format!("COPY {name} FROM STDIN (FREEZE)"), source).await?;
+        connection.copy(&format!("COPY {name} FROM STDIN (FORMAT binary, FREEZE)"), source).await?;
         connection.run("COMMIT").await.map(drop)
     }
 

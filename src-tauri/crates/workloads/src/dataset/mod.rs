@@ -130,18 +130,27 @@ impl Datasets {
         load_rows(&self.endpoint, tables, Shard::WHOLE, self.connections, progress).await?;
         let loaded = started.elapsed();
 
-        self.for_each_table(tables.to_vec(), Phase::Indexing, progress, |connection, table| {
-            Box::pin(async move {
-                for sql in connection.engine().finish_table(&table.table, table.rows) {
-                    connection
-                        .run(sql)
-                        .await
-                        .map_err(|error| error.explain(&format!("index {}", table.table.name)))?;
-                }
+        let indexing =
+            self.for_each_table(tables.to_vec(), Phase::Indexing, progress, |connection, table| {
+                Box::pin(async move {
+                    for sql in connection.engine().finish_table(&table.table, table.rows) {
+                        connection.run(sql).await.map_err(|error| {
+                            error.explain(&format!("index {}", table.table.name))
+                        })?;
+                    }
+                    Ok(())
+                })
+            });
+        // Building indexes takes CPU and flushing rows takes the disk, so the two go well together.
+        // Not where tables were loaded in pieces: those have their pages rewritten in this phase.
+        let early_flush = async {
+            if (2..=tables.len()).contains(&self.connections) {
+                self.settle().await
+            } else {
                 Ok(())
-            })
-        })
-        .await?;
+            }
+        };
+        tokio::try_join!(indexing, early_flush)?;
         if let Some((table, found)) = self.find_faults(tables.to_vec(), progress).await?.pop() {
             let message = format!(
                 "After loading, {} should hold the ids 1 to {}, but it has {found}.",
@@ -152,15 +161,18 @@ impl Datasets {
                 .advise("Check that nothing else writes to it."));
         }
 
+        self.settle().await?;
         let mut connection = connect(&self.endpoint).await?;
-        self.endpoint
-            .engine()
-            .settle(&mut connection)
-            .await
-            .map_err(|error| error.explain("flush the dataset"))?;
         Registry::mark_ready(&mut connection, tables).await?;
         connection.close().await;
         Ok((loaded.as_secs_f64(), (started.elapsed() - loaded).as_secs_f64()))
+    }
+
+    async fn settle(&self) -> Result<()> {
+        let mut connection = connect(&self.endpoint).await?;
+        let settled = self.endpoint.engine().settle(&mut connection).await;
+        connection.close().await;
+        settled.map_err(|error| error.explain("flush the dataset"))
     }
 
     /// The tables whose rows are not as loaded, each with what was found instead.

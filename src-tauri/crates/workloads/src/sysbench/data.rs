@@ -16,6 +16,18 @@ const DATA_VERSION: u32 = 1;
 /// With both indexes. PostgreSQL 15 takes 256 and InnoDB about 250.
 const BYTES_PER_ROW: u64 = 260;
 
+/// "0000" to "9999". Making digits is most of what loading costs the client.
+static FOUR_DIGITS: [[u8; 4]; 10_000] = {
+    let mut table = [[0; 4]; 10_000];
+    let mut index = 0;
+    while index < 40_000 {
+        let (number, place) = (index / 4, index % 4);
+        table[number][place] = b'0' + (number / [1000, 100, 10, 1][place] % 10) as u8;
+        index += 1;
+    }
+    table
+};
+
 /// Groups of eleven random digits, joined by hyphens.
 pub(super) struct Digits<const LENGTH: usize>([u8; LENGTH]);
 pub(super) type C = Digits<119>;
@@ -25,11 +37,10 @@ impl<const LENGTH: usize> Digits<LENGTH> {
     pub fn draw(random: &mut Random) -> Self {
         let mut text = [b'-'; LENGTH];
         for group in text.chunks_mut(12) {
-            let mut number = below(random, 100_000_000_000);
-            for digit in &mut group[..11] {
-                *digit = b'0' + (number % 10) as u8;
-                number /= 10;
-            }
+            let number = below(random, 100_000_000_000) as usize;
+            group[..3].copy_from_slice(&FOUR_DIGITS[number / 100_000_000][1..]);
+            group[3..7].copy_from_slice(&FOUR_DIGITS[number / 10_000 % 10_000]);
+            group[7..11].copy_from_slice(&FOUR_DIGITS[number % 10_000]);
         }
         Self(text)
     }
