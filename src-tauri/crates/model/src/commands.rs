@@ -4,8 +4,10 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{
-    Address, Check, Control, FigureData, FigureSpec, Hardware, InventoryView, Machine, Plan,
-    Profile, Secret, SecretHome, SessionListing, SessionReport, TargetFacts, WorkloadInfo,
+    Address, Approval, CheckedPlan, Control, FigureData, FigureSpec, Hardware, Installation,
+    Instance, InventoryView, KnobInfo, Leftover, Machine, Node, NodeProposal, Plan, Profile,
+    Restoration, Secret, SecretHome, SessionListing, SessionReport, TargetFacts, TuningChoices,
+    WorkloadInfo,
 };
 
 macro_rules! commands {
@@ -41,15 +43,39 @@ commands! {
     TestTarget { name: String, target: Option<TargetForm> } -> TargetFacts;
     // Replies with the tables that were dropped.
     CleanTarget { name: String } -> Vec<String>;
+    // Replaces the target's nodes and its commands. A node's URL keeps the password that it had.
+    SaveNodes { name: String, nodes: Vec<Node>, before_run: Option<String>, after_run: Option<String> } -> ();
+    // One for each node, from how its server is seen to run. Changes nothing.
+    ProposeCommands { name: String } -> Vec<NodeProposal>;
+    Installations { machine: String } -> Vec<Installation>;
+    // Adds the target, makes its servers and starts them. Without `instance`, the inventory's entry.
+    CreateInstance { name: String, instance: Option<Instance> } -> TargetFacts;
+    // Stops its servers, deletes their folders, and removes the target.
+    DestroyInstance { name: String } -> ();
+    // The best matches in the live server's catalogue. Without a query, the usual knobs.
+    SearchKnobs { target: String, query: String } -> Vec<KnobInfo>;
+    // The same among the knobs of the target's first machine.
+    SearchMachineKnobs { target: String, query: String } -> Vec<KnobInfo>;
+    TuningChoices { target: String } -> TuningChoices;
+    Approve { approval: Approval } -> ();
     ProvideSecret { id: String, secret: Secret } -> SecretHome;
     // Approves a key that an earlier problem showed.
     TrustHostKey { host: String, fingerprint: String } -> ();
     QuickStart {} -> Box<Profile>;
+    // Adds a throw-away PostgreSQL on this machine, and replies with a profile for it.
+    PostgresQuickStart {} -> Box<Profile>;
     // Touches no server, so it can follow every keystroke.
     Plan { profile: Box<Profile> } -> Plan;
-    Check { profile: Box<Profile> } -> Vec<Check>;
+    Check { profile: Box<Profile> } -> CheckedPlan;
     // Runs the checks, and fails with the first failed one. Replies with the session's id.
     Start { profile: Box<Profile> } -> String;
+    // Goes on from the first unfinished run; with `failed`, failed runs are run again too.
+    Resume { session: String, failed: bool } -> ();
+    // What ended sessions have left changed. Touches no server.
+    Leftovers {} -> Vec<Leftover>;
+    Restore {} -> Restoration;
+    // Gives up on a leftover, for a server that is gone.
+    Forget { leftover: i64 } -> ();
     Control { session: String, control: Control } -> ();
     // Newest first.
     Sessions {} -> Vec<SessionListing>;

@@ -5,11 +5,13 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::Address;
+use crate::{Address, Instance};
 
 pub const INVENTORY_VERSION: u32 = 1;
 /// The machine that DB Dyno itself runs on. It always exists.
 pub const LOCAL_MACHINE: &str = "local";
+/// The role of the node that clients connect to.
+pub const PRIMARY: &str = "primary";
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -54,27 +56,64 @@ pub struct Target {
     pub machines: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub nodes: Vec<Node>,
+    /// In place of `url`, `machines` and `nodes`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub instance: Option<Instance>,
+    /// Shell commands for the primary's machine.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub before_run: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub after_run: Option<String>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(deny_unknown_fields)]
+#[ts(optional_fields, rename = "TargetNode")]
 pub struct Node {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub machine: Option<String>,
+    /// `primary`; `standby` or `replica`; or any other word.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub role: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub url: Option<String>,
+    /// Shell commands for its machine, or for this one if it has none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stop: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub start: Option<String>,
+    /// The server's log, where it cannot be found by itself.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub log: Option<String>,
+    /// For MySQL and its kin: a file that the server reads at start-up, and that DB Dyno may
+    /// create. Default: one in a folder that its configuration includes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub option_file: Option<String>,
+}
+
+/// Commands that would stop and start a node's server, from the way it is seen to run.
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct Proposal {
+    /// "systemd unit postgresql@15-main.service".
+    pub found: String,
+    pub stop: String,
+    pub start: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct NodeProposal {
+    pub name: String,
+    /// As the inventory has it, or would in the long form.
+    pub node: Node,
+    pub proposal: Option<Proposal>,
+    /// Why there is none.
+    pub problem: Option<crate::Problem>,
 }
 
 impl Target {
     /// Where clients connect: the target's own URL, else the primary's, else the first node's.
     pub fn client_url(&self) -> Option<&str> {
-        let primary = self.nodes.iter().filter(|node| node.role.as_deref() == Some("primary"));
+        let primary = self.nodes.iter().filter(|node| node.role.as_deref() == Some(PRIMARY));
         self.url
             .as_deref()
             .or_else(|| primary.chain(&self.nodes).find_map(|node| node.url.as_deref()))
@@ -83,7 +122,12 @@ impl Target {
     /// The machines that the inventory names for it, each once.
     pub fn named_machines(&self) -> Vec<String> {
         let mut names: Vec<String> = Vec::new();
-        for name in self.machines.iter().chain(self.nodes.iter().flat_map(|node| &node.machine)) {
+        let of_instance = self.instance.iter().flat_map(|instance| {
+            let standbys = instance.standbys.iter().flatten();
+            instance.machine.iter().chain(standbys.flat_map(|standby| &standby.machine))
+        });
+        let of_nodes = self.nodes.iter().flat_map(|node| &node.machine);
+        for name in self.machines.iter().chain(of_nodes).chain(of_instance) {
             if !names.contains(name) {
                 names.push(name.clone());
             }
@@ -111,6 +155,11 @@ pub struct TargetView {
     pub machines: Vec<String>,
     /// The quick start's SQLite file, which is there without an inventory entry.
     pub built_in: bool,
+    /// As the inventory has them, without passwords; an instance's follow from it.
+    pub nodes: Vec<Node>,
+    pub instance: Option<Instance>,
+    pub before_run: Option<String>,
+    pub after_run: Option<String>,
 }
 
 /// What a target says about itself.

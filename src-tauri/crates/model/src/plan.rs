@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Params, Problem, WorkloadSpec};
+use crate::{Cache, Isolation, Params, PlannedChange, Problem, Scalar, WorkloadSpec};
 
 /// One cell of the matrix, with every override and sweep resolved.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
@@ -22,29 +22,64 @@ pub struct Cell {
     pub warmup_seconds: u32,
     pub duration_seconds: u32,
     /// Every resolved option: the workload's, `clients`, `warmup`, `duration`, `seed`,
-    /// `max_retries`, and each knob as `knobs.NAME`.
+    /// `max_retries`, `cache`, `isolation` if it is set, and each `knobs.NAME`,
+    /// `machine_knobs.NAME` and `table_options.NAME`.
     #[ts(as = "std::collections::BTreeMap<String, crate::Scalar>")]
     pub params: Params,
+    /// The settings by which it gives up durability, as "fsync=off". A plan foresees them; a run
+    /// reads them from the server.
+    #[serde(default, rename = "unsafe")]
+    pub unsafe_settings: Vec<String>,
 }
 
 impl Cell {
     pub const KNOB_PREFIX: &str = "knobs.";
+    pub const MACHINE_KNOB_PREFIX: &str = "machine_knobs.";
+    pub const TABLE_OPTION_PREFIX: &str = "table_options.";
+    pub const CACHE: &str = "cache";
+    pub const ISOLATION: &str = "isolation";
     /// The params that say how the load is applied, rather than what it is.
     pub const RUN_PARAMS: [&str; 5] = ["clients", "warmup", "duration", "seed", "max_retries"];
 
     pub fn knobs(&self) -> Params {
+        self.params_under(Self::KNOB_PREFIX)
+    }
+
+    pub fn machine_knobs(&self) -> Params {
+        self.params_under(Self::MACHINE_KNOB_PREFIX)
+    }
+
+    pub fn table_options(&self) -> Params {
+        self.params_under(Self::TABLE_OPTION_PREFIX)
+    }
+
+    pub fn is_cold(&self) -> bool {
+        self.params.get(Self::CACHE) == Some(&Cache::Cold.name().into())
+    }
+
+    pub fn isolation(&self) -> Option<Isolation> {
+        let named = self.params.get(Self::ISOLATION)?;
+        Isolation::ALL.into_iter().find(|level| Scalar::from(level.name()) == *named)
+    }
+
+    /// The contender as it is shown: one that gives up durability always says so.
+    pub fn contender_label(&self) -> String {
+        match self.unsafe_settings.is_empty() {
+            true => self.contender.clone(),
+            false => format!("{} [unsafe]", self.contender),
+        }
+    }
+
+    fn params_under(&self, prefix: &str) -> Params {
         (self.params.iter())
-            .filter_map(|(name, value)| {
-                Some((name.strip_prefix(Self::KNOB_PREFIX)?.into(), value.clone()))
-            })
+            .filter_map(|(name, value)| Some((name.strip_prefix(prefix)?.into(), value.clone())))
             .collect()
     }
 
     pub fn workload_spec(&self) -> WorkloadSpec {
         let mut options = self.params.clone();
-        options.retain(|name, _| {
-            !name.starts_with(Self::KNOB_PREFIX) && !Self::RUN_PARAMS.contains(&name.as_str())
-        });
+        let others = [&Self::RUN_PARAMS[..], &[Self::CACHE, Self::ISOLATION]].concat();
+        options.retain(|name, _| !name.contains('.') && !others.contains(&name.as_str()));
         WorkloadSpec { kind: self.kind.clone(), options }
     }
 
@@ -79,6 +114,16 @@ pub struct Plan {
     /// Warm-up and measuring. Loading comes on top.
     pub run_seconds: u64,
     pub targets: Vec<TargetNeed>,
+    /// Known only once the checks have seen the servers.
+    pub changes: Vec<PlannedChange>,
+}
+
+/// A plan as the checks leave it: in its final order, with its changes and restarts.
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct CheckedPlan {
+    #[serde(flatten)]
+    pub plan: Plan,
+    pub checks: Vec<Check>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
@@ -88,6 +133,9 @@ pub struct TargetNeed {
     pub disk_bytes: u64,
     /// How often a dataset is loaded, if none is there yet.
     pub loads: u32,
+    /// How often its server is stopped and started, the last undo included. Known only once the
+    /// checks have seen it.
+    pub restarts: Option<u32>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
@@ -109,6 +157,11 @@ pub enum CheckTopic {
     Privileges,
     Tables,
     Knobs,
+    MachineKnobs,
+    Restarts,
+    Cache,
+    Replicas,
+    Undo,
     Workload,
     Connections,
     PreparedStatements,

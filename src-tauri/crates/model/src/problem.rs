@@ -47,6 +47,14 @@ pub enum ProblemCode {
 pub enum Need {
     Secret(SecretRequest),
     HostKey(HostKey),
+    Approval(Approval),
+}
+
+/// A knob whose value the server would run, waiting for the user's approval.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Approval {
+    pub knob: String,
+    pub command: String,
 }
 
 /// A host key that no known_hosts file lists, waiting for the user's approval.

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Seconds, Setting};
+use crate::{Cache, Isolation, Seconds, Setting};
 
 pub const PROFILE_VERSION: u32 = 1;
 pub const MAX_CLIENTS: u32 = 4096;
@@ -42,6 +42,12 @@ pub struct Profile {
     /// How often a transaction is tried again after a conflict. Default: 10.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub max_retries: Option<u32>,
+    /// Default: warm.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cache: Option<Cache>,
+    /// Stops the other contenders' servers on a run's machines for that run. Default: false.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stop_idle: Option<bool>,
 }
 
 /// A target plus knobs: one line on a figure. Its overrides beat the workload's.
@@ -52,8 +58,21 @@ pub struct Contender {
     pub name: String,
     /// The name of a target in the inventory.
     pub target: String,
+    /// Settings of the engine. `standby:NAME` is a setting of the nodes with that role only.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub knobs: Option<BTreeMap<String, Setting>>,
+    /// A sysctl such as `vm.dirty_ratio`, or `transparent_hugepage`, `cpu_governor`, `cpu_limit`
+    /// or `memory_limit`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub machine_knobs: Option<BTreeMap<String, Setting>>,
+    /// `unlogged`, `fill_factor` and `charset`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub table_options: Option<BTreeMap<String, Setting>>,
+    /// Default: the server's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub isolation: Option<Isolation>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cache: Option<Cache>,
     /// Workload options that this contender overrides.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub options: Option<BTreeMap<String, Setting>>,
@@ -86,13 +105,15 @@ pub struct WorkloadEntry {
     pub duration: Option<Seconds>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub repeats: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cache: Option<Cache>,
     #[serde(flatten)]
     pub options: BTreeMap<String, Setting>,
 }
 
 impl WorkloadEntry {
     /// The keys of an entry that are not options of its workload.
-    pub const OWN_KEYS: [&str; 6] = ["kind", "name", "clients", "warmup", "duration", "repeats"];
+    pub const OWN_KEYS: [&str; 7] = ["kind", "name", "clients", "warmup", "duration", "repeats", "cache"];
 
     pub fn label(&self) -> &str {
         self.name.as_deref().unwrap_or(&self.kind)

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Cell, Summary};
+use crate::{Cell, Summary, Tuning};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Run {
@@ -19,6 +19,22 @@ pub struct Run {
     /// When the warm-up began, in RFC 3339.
     pub started_at: Option<String>,
     pub dataset: Option<DatasetUse>,
+    /// Absent until the run has been set up.
+    #[serde(default)]
+    pub tuning: Option<Tuning>,
+    /// The kind of failure, where it is one that figures name.
+    #[serde(default)]
+    pub failure: Option<Failure>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Failure {
+    /// A server died while its machine's kernel was killing for memory.
+    OutOfMemory,
+    ServerDied,
+    /// A knob did not take, or kept the server from starting.
+    Knob,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Hardware, Problem, Profile, RunReport, TargetFacts, TimelineUpdate, Volume};
+use crate::{EffectiveSettings, Hardware, Problem, Profile, RunReport, TargetFacts, TimelineUpdate, Volume};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Session {
@@ -74,6 +74,16 @@ pub struct TargetRecord {
     pub facts: TargetFacts,
     /// The file system under the data directory, where it could be found.
     pub volume: Option<Volume>,
+    #[serde(default)]
+    pub nodes: Vec<NodeRecord>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct NodeRecord {
+    /// The target's name, and the role if there are several nodes: "pg standby 2".
+    pub name: String,
+    pub role: String,
+    pub machine: Option<String>,
 }
 
 /// A row of the session list.
@@ -82,6 +92,8 @@ pub struct SessionListing {
     #[serde(flatten)]
     pub session: Session,
     pub contenders: Vec<String>,
+    /// Those of them that gave up durability.
+    pub unsafe_contenders: Vec<String>,
     pub workloads: Vec<String>,
     pub runs: u32,
     pub runs_ok: u32,
@@ -93,7 +105,13 @@ pub struct SessionListing {
 pub struct SessionReport {
     #[serde(flatten)]
     pub session: Session,
+    /// The latest attempt of each.
     pub runs: Vec<RunReport>,
+    /// The failed and interrupted attempts that were run again.
+    pub earlier_attempts: Vec<RunReport>,
+    /// Each distinct set of settings, under the key by which runs refer to it.
+    #[ts(as = "BTreeMap<String, BTreeMap<String, String>>")]
+    pub settings: BTreeMap<String, EffectiveSettings>,
     #[serde(flatten)]
     pub setup: Setup,
 }
@@ -116,6 +134,12 @@ pub struct Activity {
 pub enum Phase {
     /// Knobs, and a look at the tables. It counts nothing.
     Preparing,
+    /// Counts nothing.
+    Restarting,
+    /// Waiting for replicas. Counts nothing.
+    CatchingUp,
+    /// Putting knobs back. Counts nothing.
+    Restoring,
     /// Counts rows.
     Loading,
     /// Counts tables.

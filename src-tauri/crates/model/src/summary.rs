@@ -61,4 +61,5 @@ pub enum WarningKind {
     Errors,
     ClientCpu,
     MissingSamples,
+    NotCold,
 }
