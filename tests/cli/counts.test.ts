@@ -42,16 +42,19 @@ function expectWithinOnePercent(reported: number, counted: number) {
   expect(Math.abs(reported / counted - 1), `${reported} against ${counted}`).toBeLessThan(0.01);
 }
 
-/** A database with a loaded dataset, whose every UPDATE first runs `action`. */
+/** Every UPDATE first runs `action`. A table that gained the trigger later would be reloaded. */
 async function withTrigger(action: string) {
   const db = await (await postgres()).createDatabase();
-  const cli = cliFor(db.url);
-  await runs(cli);
   await db.sql(
     `CREATE FUNCTION planted() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN ${action}; RETURN NULL; END $$`,
-    'CREATE TRIGGER planted BEFORE UPDATE ON sbtest1 EXECUTE FUNCTION planted()',
+    `CREATE FUNCTION plant() RETURNS event_trigger LANGUAGE plpgsql AS $$ BEGIN
+       IF to_regclass('sbtest1') IS NOT NULL THEN
+         CREATE OR REPLACE TRIGGER planted BEFORE UPDATE ON sbtest1 EXECUTE FUNCTION planted();
+       END IF;
+     END $$`,
+    `CREATE EVENT TRIGGER plant ON ddl_command_end WHEN TAG IN ('CREATE TABLE') EXECUTE FUNCTION plant()`,
   );
-  return cli;
+  return cliFor(db.url);
 }
 
 describe.for([
