@@ -23,20 +23,10 @@ pub struct Document {
 impl Document {
     /// Accepts UTF-8 or, with a BOM, UTF-16; any line ending; comments; and trailing commas.
     pub fn parse(name: &str, bytes: &[u8]) -> Result<Self> {
-        if bytes.len() > MAX_DOCUMENT_BYTES {
-            return Err(Problem::new(
-                ProblemCode::Limit,
-                "The file is larger than the limit of 1 MiB.",
-            )
-            .about(name));
+        let (text, malformed) = decode(bytes).map_err(|problem| problem.about(name))?;
+        if malformed {
+            return Err(not_text().about(name));
         }
-        let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
-        if malformed || text.contains('\0') {
-            return Err(Problem::invalid("The file is not UTF-8 text.")
-                .advise("Save it as UTF-8.")
-                .about(name));
-        }
-        let text = text.replace("\r\n", "\n").replace('\r', "\n");
         let options = ParseOptions {
             allow_missing_commas: false,
             allow_loose_object_property_names: false,
@@ -159,6 +149,23 @@ impl Document {
     }
 }
 
+/// Gives the text with plain line breaks, and whether bytes had to be replaced by U+FFFD.
+pub(crate) fn decode(bytes: &[u8]) -> Result<(String, bool)> {
+    if bytes.len() > MAX_DOCUMENT_BYTES {
+        let message = "The file is larger than the limit of 1 MiB.";
+        return Err(Problem::new(ProblemCode::Limit, message));
+    }
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+    if text.contains('\0') {
+        return Err(not_text());
+    }
+    Ok((text.replace("\r\n", "\n").replace('\r', "\n"), malformed))
+}
+
+fn not_text() -> Problem {
+    Problem::invalid("The file is not UTF-8 text.").advise("Save it as UTF-8.")
+}
+
 /// Scripts write 3.0 for 3, and people 1e6. Below 2^53 every whole f64 is exact.
 fn whole_if_possible(number: Number) -> Value {
     match number.as_f64() {
@@ -184,6 +191,8 @@ fn explain(message: &str, path: &str) -> Problem {
     // The value found is left out: in an inventory it may be a URL with a password.
     let expected = match message.rsplit_once(", expected ").map(|(_, expected)| expected) {
         Some("u32") => "a whole number, not negative and not in quotes",
+        Some("u16") => "a whole number from 1 to 65535, not in quotes",
+        Some("a boolean") => "true or false, not in quotes",
         Some("a string") => "text in quotes",
         Some("a sequence") => "a list in [ ]",
         Some(_) => "an object in { }",

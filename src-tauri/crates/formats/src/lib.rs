@@ -1,13 +1,17 @@
 //! Files in and out, as bytes and text. Opening and saving them is the app's job.
 
 mod document;
+mod instance;
 mod inventory;
 mod profile;
+mod server_config;
 mod table;
 
 pub use document::{Document, MAX_DOCUMENT_BYTES};
-pub use inventory::{parse_inventory, validate_name};
+pub use instance::{InstanceMember, instance_members, validate_unshared};
+pub use inventory::{parse_inventory, validate_name, validate_target};
 pub use profile::parse_profile;
+pub use server_config::{ConfigEntry, ServerConfig, parse_server_config};
 pub use table::{Table, TickRows, results_table};
 
 /// Indented, with a final line break.
