@@ -1,11 +1,23 @@
-//! Machines, this one or any Linux machine over SSH: scripts, hardware facts and samples.
-//! Every call blocks. Nothing here knows about databases, runs or the store.
+//! Machines, this one or any Linux machine over SSH: scripts, hardware facts, samples, and
+//! changes that can be undone. Every call blocks. Nothing here speaks to a database or knows about
+//! runs or the store.
+//!
+//! Each `Saved…` is taken before its change, to be journalled. Putting it back is right whether
+//! the change was not begun, half made, complete or already undone.
+
+pub mod cache;
+pub mod cap;
+pub mod files;
+pub mod knobs;
+pub mod root;
+pub mod server;
 
 mod devices;
 mod hardware;
 mod link;
 mod listing;
 mod local;
+mod parts;
 mod portable;
 mod sampling;
 mod script;

@@ -12,7 +12,7 @@ use crate::ssh::Remote;
 use crate::{hardware, local, portable, volumes};
 
 /// For our own scripts, which are short but may run on a saturated machine.
-const QUESTION_TIMEOUT: Duration = Duration::from_secs(15);
+pub(crate) const QUESTION_TIMEOUT: Duration = Duration::from_secs(15);
 
 /// One machine, local or over SSH. Clones share its connections.
 #[derive(Clone)]
@@ -39,6 +39,11 @@ impl Link {
                 ))
             }
         }
+    }
+
+    /// Its host name after the SSH configuration has been applied; `None` for this machine.
+    pub fn host(&self) -> Option<&str> {
+        self.remote.as_ref()?.host()
     }
 
     pub fn hardware(&self) -> Result<Hardware> {
@@ -76,11 +81,26 @@ impl Link {
         }
     }
 
+    /// `what` completes "… needs Linux".
+    pub(crate) fn require_linux(&self, what: &str) -> Result<()> {
+        if self.is_linux() {
+            return Ok(());
+        }
+        let message = format!("{what} needs Linux, which this machine does not run.");
+        Err(Problem::new(ProblemCode::Unsupported, message))
+    }
+
+    /// Differs after a reboot, which undoes all that was set in the kernel.
+    pub(crate) fn boot_id(&self) -> Result<String> {
+        let output = self.ask("cat /proc/sys/kernel/random/boot_id")?;
+        Ok(output.or_explain("tell when the machine was started")?.trim().into())
+    }
+
     fn is_linux(&self) -> bool {
         self.remote.is_some() || cfg!(target_os = "linux")
     }
 
-    fn ask(&self, script: &str) -> Result<Output> {
+    pub(crate) fn ask(&self, script: &str) -> Result<Output> {
         self.run(script, &[], QUESTION_TIMEOUT)
     }
 }

@@ -21,9 +21,50 @@ pub struct Output {
     pub stderr: String,
 }
 
+impl Output {
+    /// The standard output of a script that succeeded. `action` completes "Could not …".
+    pub(crate) fn or_explain(self, action: &str) -> Result<String> {
+        if self.status == 0 {
+            return Ok(self.stdout);
+        }
+        let said = self.stderr.lines().map(str::trim).rfind(|line| !line.is_empty());
+        let cause = said.map_or(format!("the command ended with {}", self.status), str::to_owned);
+        let says = |words: &[&str]| words.iter().any(|word| cause.contains(word));
+        let code = if says(&["No space left", "quota exceeded"]) {
+            ProblemCode::DiskFull
+        } else if says(&["Permission denied", "not permitted", "Read-only"]) {
+            ProblemCode::Permission
+        } else if says(&["Invalid argument"]) {
+            ProblemCode::InvalidInput
+        } else {
+            ProblemCode::Unsupported
+        };
+        Err(Problem::new(code, format!("Could not {action}: {}.", cause.trim_end_matches('.'))))
+    }
+}
+
 /// One word for a POSIX shell, whatever `text` holds.
 pub fn shell_quote(text: &str) -> String {
     format!("'{}'", text.replace('\'', r"'\''"))
+}
+
+/// The same, without quotes where none are needed, for commands that people read.
+pub(crate) fn shell_word(text: &str) -> String {
+    let plain = |c: char| c.is_ascii_alphanumeric() || "_-+=.,:/@%".contains(c);
+    if !text.is_empty() && text.chars().all(plain) { text.into() } else { shell_quote(text) }
+}
+
+/// A pipeline that runs `script` with `stdin`, and puts neither on a command line.
+pub(crate) fn feeding(script: &str, stdin: &[u8]) -> Result<String> {
+    if script.contains('\0') {
+        return Err(Problem::invalid("A command or a path cannot hold a NUL character."));
+    }
+    Ok(format!("{{ :\n{}}} 2>/dev/null | (eval {})", printing(stdin), shell_quote(script)))
+}
+
+/// Text that no output holds by chance.
+pub(crate) fn new_mark() -> String {
+    format!("dbdyno-{:016x}", RandomState::new().hash_one(()))
 }
 
 pub(crate) struct Job {
@@ -35,12 +76,9 @@ pub(crate) struct Job {
 
 impl Job {
     pub fn new(script: &str, stdin: &[u8], timeout: Duration) -> Result<Self> {
-        if script.contains('\0') {
-            return Err(Problem::invalid("A command or a path cannot hold a NUL character."));
-        }
+        let pipeline = feeding(script, stdin)?;
         let timeout = timeout.min(LONGEST_TIMEOUT);
-        let mark = format!("dbdyno-{:016x}", RandomState::new().hash_one(()));
-        let (script, input) = (shell_quote(script), printing(stdin));
+        let mark = new_mark();
         // The second watcher is for a link that dies without a word. `-$$` names a process group
         // only if this shell leads one, so neither can reach anybody else's processes.
         let backstop = timeout.as_secs() + 5;
@@ -54,8 +92,7 @@ dbdyno_reader=$!
 dbdyno_timer=$!
 exec 3<&-
 printf '<{mark}>'; printf '<{mark}>' >&2
-{{ :
-{input}}} 2>/dev/null | (eval {script})
+{pipeline}
 dbdyno_status=$?
 exec 3>&2 2>/dev/null
 kill -KILL $dbdyno_reader; kill -USR1 $dbdyno_timer

@@ -56,6 +56,10 @@ impl Remote {
         &self.name
     }
 
+    pub fn host(&self) -> Option<&str> {
+        self.route.last().map(|hop| hop.host.as_str())
+    }
+
     pub fn run(&self, job: &Job) -> Result<Output> {
         let mut shell = self.shell()?;
         let output = shell.run(job)?;
