@@ -1,11 +1,17 @@
 //! Against real OpenSSH servers, each started on loopback from a temporary folder.
 #![cfg(target_os = "linux")]
 
+mod accounts;
 mod cable;
+mod caps;
+mod daemon;
 mod failures;
+mod files;
 mod host_keys;
 mod jumps;
+mod knobs;
 mod logins;
 mod sampling;
 mod scripts;
 mod server;
+mod servers;

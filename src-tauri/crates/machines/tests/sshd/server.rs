@@ -9,7 +9,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use dbdyno_machines::Link;
-use dbdyno_model::{Machine, Need, Problem, Result, Secret, SecretRequest, SecretSource};
+use dbdyno_model::{
+    Machine, Need, Problem, ProblemCode, Result, Secret, SecretRequest, SecretSource,
+};
 use tempfile::TempDir;
 
 /// Far more than anything needs, so that a loaded machine fails no test.
@@ -44,31 +46,30 @@ impl Server {
     /// Has the account `bench`, with [`PASSWORD`], in a mount namespace of its own. Its login shell
     /// is tcsh where that is installed.
     pub fn with_account(settings: &str) -> Option<Self> {
-        if !Command::new("unshare")
-            .args(["-m", "true"])
-            .output()
-            .is_ok_and(|it| it.status.success())
-        {
-            // Past the harness, which hides what a passing test prints.
-            let test = std::thread::current().name().unwrap_or_default().to_owned();
-            let _ = writeln!(std::io::stderr(), "SKIPPED {test}: a mount namespace needs root");
-            return None;
-        }
+        Self::with_mounts(settings, "")
+    }
+
+    /// The same, after `setup` has run in that namespace and in the server's folder.
+    pub fn with_mounts(settings: &str, setup: &str) -> Option<Self> {
+        skip_unless(succeeds("unshare -m true"), "a mount namespace needs root")?;
         let mut server = Self::prepare();
         let shell = if fs::exists("/bin/tcsh").unwrap() { "/bin/tcsh" } else { "/bin/sh" };
-        let accounts = "root:x:0:0::/:/bin/sh\nsshd:x:54320:54320::/:/bin/false\n";
+        let accounts = "root:x:0:0::/:/bin/sh\nsshd:x:54320:54320::/:/bin/false\n\
+                        db:x:54322:54322::/:/bin/false\n";
         server.write("passwd", &format!("{accounts}bench:x:54321:54321::/:{shell}\n"));
-        server.write("shadow", &format!("bench:{PASSWORD_HASH}:19000::::::\n"));
+        server.write("shadow", &format!("root:*:19000::::::\nbench:{PASSWORD_HASH}:19000::::::\n"));
         fs::create_dir(server.path("pam.d")).unwrap();
         let rules = "auth required pam_unix.so nodelay\naccount required pam_permit.so\n\
                      session required pam_permit.so\n";
-        server.write("pam.d/sshd", rules);
+        server.write("pam.d/other", rules);
         let folder = server.path("");
         server.launch(settings, || {
-            let script = "for name in passwd shadow pam.d; do mount --bind $name /etc/$name; done
-                          mount -t tmpfs none /var/log; exec /usr/sbin/sshd \"$@\"";
+            let script = format!(
+                "for name in passwd shadow pam.d; do mount --bind $name /etc/$name; done
+                 mount -t tmpfs none /var/log\n{setup}\nexec /usr/sbin/sshd \"$@\""
+            );
             let mut command = Command::new("unshare");
-            command.args(["-m", "sh", "-ec", script, "sh"]).current_dir(&folder);
+            command.args(["-m", "sh", "-ec", &script, "sh"]).current_dir(&folder);
             command
         });
         Some(server)
@@ -152,6 +153,11 @@ impl Server {
         connect(&self.machine(), &[]).unwrap()
     }
 
+    pub fn link_as(&self, user: &str) -> Link {
+        let machine = self.machine();
+        connect(&Machine { ssh: format!("{user}@{}", machine.ssh), ..machine }, &[]).unwrap()
+    }
+
     /// How many processes that were started through this server are alive.
     pub fn processes(&self) -> usize {
         let home = format!("HOME={}", self.folder.path().display());
@@ -194,6 +200,30 @@ pub fn wanted_secret(problem: Problem) -> SecretRequest {
         Some(Need::Secret(request)) => request,
         need => panic!("{need:?}"),
     }
+}
+
+pub fn succeeds(script: &str) -> bool {
+    Command::new("sh").args(["-c", script]).output().unwrap().status.success()
+}
+
+pub fn skip_unless(possible: bool, reason: &str) -> Option<()> {
+    if !possible {
+        // Past the harness, which hides what a passing test prints.
+        let test = std::thread::current().name().unwrap_or_default().to_owned();
+        let _ = writeln!(std::io::stderr(), "SKIPPED {test}: {reason}");
+    }
+    possible.then_some(())
+}
+
+/// As it comes back from the journal.
+pub fn journalled<T: serde::Serialize + serde::de::DeserializeOwned>(saved: Result<T>) -> T {
+    serde_json::from_str(&serde_json::to_string(&saved.unwrap()).unwrap()).unwrap()
+}
+
+#[track_caller]
+pub fn fails<T: std::fmt::Debug>(outcome: Result<T>, code: ProblemCode, words: &str) {
+    let problem = outcome.unwrap_err();
+    assert!(problem.code == code && problem.to_string().contains(words), "{problem:?}");
 }
 
 pub fn output_of(command: &mut Command) -> String {
