@@ -33,6 +33,27 @@ socket: string | null, user: string,
  */
 database: string, tls: TlsMode, tls_ca: string | null, tls_cert: string | null, tls_key: string | null, };
 
+export type AppliedKnob = {
+/**
+ * The node or the machine.
+ */
+on: string, name: string, scope: KnobScope, asked: string,
+/**
+ * As it was read back.
+ */
+actual: string,
+/**
+ * As it was before the session.
+ */
+before: string | null, };
+
+/**
+ * A knob whose value the server would run, waiting for the user's approval.
+ */
+export type Approval = { knob: string, command: string, };
+
+export type Cache = "warm" | "cold";
+
 /**
  * One cell of the matrix, with every override and sweep resolved.
  */
@@ -55,9 +76,15 @@ variant: string, clients: number,
 repeat: number, warmup_seconds: number, duration_seconds: number,
 /**
  * Every resolved option: the workload's, `clients`, `warmup`, `duration`, `seed`,
- * `max_retries`, and each knob as `knobs.NAME`.
+ * `max_retries`, `cache`, `isolation` if it is set, and each `knobs.NAME`,
+ * `machine_knobs.NAME` and `table_options.NAME`.
  */
-params: { [key in string]: Scalar }, };
+params: { [key in string]: Scalar },
+/**
+ * The settings by which it gives up durability, as "fsync=off". A plan foresees them; a run
+ * reads them from the server.
+ */
+unsafe: Array<string>, };
 
 export type Check = {
 /**
@@ -71,7 +98,24 @@ problem: Problem | null, };
 
 export type CheckOutcome = "passed" | "warning" | "failed";
 
-export type CheckTopic = "machine" | "reachability" | "privileges" | "tables" | "knobs" | "workload" | "connections" | "prepared_statements" | "open_files" | "disk_space";
+export type CheckTopic = "machine" | "reachability" | "privileges" | "tables" | "knobs" | "machine_knobs" | "restarts" | "cache" | "replicas" | "undo" | "workload" | "connections" | "prepared_statements" | "open_files" | "disk_space";
+
+/**
+ * A plan as the checks leave it: in its final order, with its changes and restarts.
+ */
+export type CheckedPlan = { checks: Array<Check>,
+/**
+ * In the order in which they run.
+ */
+cells: Array<Cell>,
+/**
+ * Warm-up and measuring. Loading comes on top.
+ */
+run_seconds: number, targets: Array<TargetNeed>,
+/**
+ * Known only once the checks have seen the servers.
+ */
+changes: Array<PlannedChange>, };
 
 /**
  * A target plus knobs: one line on a figure. Its overrides beat the workload's.
@@ -80,7 +124,24 @@ export type Contender = { name: string,
 /**
  * The name of a target in the inventory.
  */
-target: string, knobs?: { [key in string]: Setting },
+target: string,
+/**
+ * Settings of the engine. `standby:NAME` is a setting of the nodes with that role only.
+ */
+knobs?: { [key in string]: Setting },
+/**
+ * A sysctl such as `vm.dirty_ratio`, or `transparent_hugepage`, `cpu_governor`, `cpu_limit`
+ * or `memory_limit`.
+ */
+machine_knobs?: { [key in string]: Setting },
+/**
+ * `unlogged`, `fill_factor` and `charset`.
+ */
+table_options?: { [key in string]: Setting },
+/**
+ * Default: the server's.
+ */
+isolation?: Isolation, cache?: Cache,
 /**
  * Workload options that this contender overrides.
  */
@@ -117,6 +178,8 @@ export type Disk = { name: string, model: string | null, size_bytes: number | nu
 export type ExportFormat = "csv" | "json";
 
 export type ExportKind = "results" | "ticks";
+
+export type Failure = "out_of_memory" | "server_died" | "knob";
 
 /**
  * A measure against clients.
@@ -193,6 +256,41 @@ fingerprint: string, key_base64: string,
 known_hosts: string, };
 
 /**
+ * An engine's programs, as found on a machine.
+ */
+export type Installation = { engine: string, engine_name: string, version: string, binaries: string,
+/**
+ * Where an instance could go, with the instance's name still to be appended.
+ */
+suggested_folder: string, };
+
+export type Instance = {
+/**
+ * `postgres`, `mysql` or `mariadb`.
+ */
+engine: string,
+/**
+ * Default: `local`.
+ */
+machine?: string,
+/**
+ * An absolute path that does not exist yet, or an empty folder.
+ */
+folder: string,
+/**
+ * Default: one that follows from the folder.
+ */
+port?: number,
+/**
+ * The address by which clients and standbys reach it. Default: that of its machine.
+ */
+host?: string,
+/**
+ * The folder of the server's programs. Default: the newest that is found.
+ */
+binaries?: string, wal_folder?: string, standbys?: Array<Standby>, };
+
+/**
  * The inventory as screens show it. It holds no password, even where the file does.
  */
 export type InventoryView = { path: string,
@@ -205,7 +303,46 @@ machines: { [key in string]: Machine }, targets: { [key in string]: TargetView }
  */
 ssh_aliases: Array<string>, };
 
+export type Isolation = "read uncommitted" | "read committed" | "repeatable read" | "serializable";
+
+export type KnobDomain = { "type": "flag" } | { "type": "number", min: number | null, max: number | null, whole: boolean, } | { "type": "choice", choices: Array<string>, } | { "type": "text" };
+
+/**
+ * An entry of a live server's catalogue.
+ */
+export type KnobInfo = { name: string,
+/**
+ * As people write it: "128MB".
+ */
+value: string,
+/**
+ * What a bare number counts: "8kB", "B", "ms".
+ */
+unit: string | null, domain: KnobDomain, description: string | null, scope: KnobScope,
+/**
+ * Why DB Dyno will not set it.
+ */
+refusal: string | null, };
+
+/**
+ * The least that it takes to change a knob.
+ */
+export type KnobScope = "connection" | "server" | "restart" | "machine";
+
 export type Latency = { mean: number | null, p50: number | null, p95: number | null, p99: number | null, max: number | null, };
+
+/**
+ * Something that a session changed and that has not been put back.
+ */
+export type Leftover = { id: number, session: string,
+/**
+ * "The settings of pg: max_wal_size, shared_buffers".
+ */
+what: string,
+/**
+ * Why putting it back has just failed.
+ */
+problem: Problem | null, };
 
 /**
  * A Linux machine reached over SSH. What is left out comes from the SSH configuration.
@@ -235,7 +372,23 @@ export type Mark = { id: string, from_seconds: number, to_seconds: number, label
 
 export type Measure = "tps" | "qps" | "latency_mean" | "latency_p50" | "latency_p95" | "latency_p99";
 
-export type Need = { "type": "secret" } & SecretRequest | { "type": "host_key" } & HostKey;
+export type Need = { "type": "secret" } & SecretRequest | { "type": "host_key" } & HostKey | { "type": "approval" } & Approval;
+
+export type NodeProposal = { name: string,
+/**
+ * As the inventory has it, or would in the long form.
+ */
+node: TargetNode, proposal: Proposal | null,
+/**
+ * Why there is none.
+ */
+problem: Problem | null, };
+
+export type NodeRecord = {
+/**
+ * The target's name, and the role if there are several nodes: "pg standby 2".
+ */
+name: string, role: string, machine: string | null, };
 
 export type OptionDomain = { "type": "flag" } | { "type": "integer", min: number, max: number, } | { "type": "decimal", min: number, max: number, } | { "type": "choice", choices: Array<string>, };
 
@@ -287,7 +440,7 @@ export type PanelTopic = "throughput" | "latency" | "errors" | "cpu" | "disk_thr
  */
 export type ParsedUrl = { address: Address, password: string | null, };
 
-export type Phase = "preparing" | "loading" | "indexing" | "verifying" | "connecting" | "warming_up" | "measuring";
+export type Phase = "preparing" | "restarting" | "catching_up" | "restoring" | "loading" | "indexing" | "verifying" | "connecting" | "warming_up" | "measuring";
 
 export type Plan = {
 /**
@@ -297,11 +450,35 @@ cells: Array<Cell>,
 /**
  * Warm-up and measuring. Loading comes on top.
  */
-run_seconds: number, targets: Array<TargetNeed>, };
+run_seconds: number, targets: Array<TargetNeed>,
+/**
+ * Known only once the checks have seen the servers.
+ */
+changes: Array<PlannedChange>, };
+
+/**
+ * Something that a session will do to a server or a machine, and undo.
+ */
+export type PlannedChange = { contender: string,
+/**
+ * The node or the machine.
+ */
+on: string, name: string, from: string | null, to: string, scope: KnobScope,
+/**
+ * "ALTER SYSTEM", "SET GLOBAL", "sysctl" and so on.
+ */
+how: string, };
+
+/**
+ * Knobs that go together, with the reason for each.
+ */
+export type Preset = { name: string, summary: string, knobs: Array<PresetKnob>, };
+
+export type PresetKnob = { name: string, value: Scalar, why: string, };
 
 export type Problem = { code: ProblemCode,
 /**
- * A whole sentence that names the cause.
+ * A whole sentence that names the cause. Further lines are quoted from a log.
  */
 message: string, advice: string | null,
 /**
@@ -313,7 +490,7 @@ field: string | null,
  */
 need: Need | null, };
 
-export type ProblemCode = "invalid_input" | "not_found" | "unreachable" | "authentication" | "permission" | "tls" | "unknown_host_key" | "changed_host_key" | "limit" | "disk_full" | "foreign_table" | "busy" | "unsupported" | "database" | "storage" | "internal";
+export type ProblemCode = "invalid_input" | "not_found" | "unreachable" | "authentication" | "permission" | "tls" | "unknown_host_key" | "changed_host_key" | "limit" | "disk_full" | "foreign_table" | "busy" | "unsupported" | "database" | "command" | "storage" | "internal";
 
 /**
  * Contenders x workloads x clients x repeats.
@@ -342,11 +519,30 @@ seed?: number,
 /**
  * How often a transaction is tried again after a conflict. Default: 10.
  */
-max_retries?: number, };
+max_retries?: number,
+/**
+ * Default: warm.
+ */
+cache?: Cache,
+/**
+ * Stops the other contenders' servers on a run's machines for that run. Default: false.
+ */
+stop_idle?: boolean, };
 
-export type Reply = { "command": "about", "value": About } | { "command": "workloads", "value": Array<WorkloadInfo> } | { "command": "inventory", "value": InventoryView } | { "command": "save_machine", "value": null } | { "command": "remove_machine", "value": null } | { "command": "test_machine", "value": Hardware } | { "command": "parse_url", "value": ParsedUrl } | { "command": "save_target", "value": SecretHome | null } | { "command": "remove_target", "value": null } | { "command": "test_target", "value": TargetFacts } | { "command": "clean_target", "value": Array<string> } | { "command": "provide_secret", "value": SecretHome } | { "command": "trust_host_key", "value": null } | { "command": "quick_start", "value": Profile } | { "command": "plan", "value": Plan } | { "command": "check", "value": Array<Check> } | { "command": "start", "value": string } | { "command": "control", "value": null } | { "command": "sessions", "value": Array<SessionListing> } | { "command": "session", "value": SessionReport } | { "command": "annotate", "value": null } | { "command": "delete_session", "value": null } | { "command": "figure", "value": FigureData };
+/**
+ * Commands that would stop and start a node's server, from the way it is seen to run.
+ */
+export type Proposal = {
+/**
+ * "systemd unit postgresql@15-main.service".
+ */
+found: string, stop: string, start: string, };
 
-export type Request = { "command": "about", } | { "command": "workloads", } | { "command": "inventory", } | { "command": "save_machine", name: string, replaces: string | null, machine: Machine, } | { "command": "remove_machine", name: string, } | { "command": "test_machine", name: string, machine: Machine | null, } | { "command": "parse_url", url: string, } | { "command": "save_target", name: string, replaces: string | null, target: TargetForm, } | { "command": "remove_target", name: string, } | { "command": "test_target", name: string, target: TargetForm | null, } | { "command": "clean_target", name: string, } | { "command": "provide_secret", id: string, secret: Secret, } | { "command": "trust_host_key", host: string, fingerprint: string, } | { "command": "quick_start", } | { "command": "plan", profile: Profile, } | { "command": "check", profile: Profile, } | { "command": "start", profile: Profile, } | { "command": "control", session: string, control: Control, } | { "command": "sessions", } | { "command": "session", session: string, } | { "command": "annotate", session: string, name: string, tags: Array<string>, notes: string, } | { "command": "delete_session", session: string, } | { "command": "figure", figure: FigureSpec, };
+export type Reply = { "command": "about", "value": About } | { "command": "workloads", "value": Array<WorkloadInfo> } | { "command": "inventory", "value": InventoryView } | { "command": "save_machine", "value": null } | { "command": "remove_machine", "value": null } | { "command": "test_machine", "value": Hardware } | { "command": "parse_url", "value": ParsedUrl } | { "command": "save_target", "value": SecretHome | null } | { "command": "remove_target", "value": null } | { "command": "test_target", "value": TargetFacts } | { "command": "clean_target", "value": Array<string> } | { "command": "save_nodes", "value": null } | { "command": "propose_commands", "value": Array<NodeProposal> } | { "command": "installations", "value": Array<Installation> } | { "command": "create_instance", "value": TargetFacts } | { "command": "destroy_instance", "value": null } | { "command": "search_knobs", "value": Array<KnobInfo> } | { "command": "search_machine_knobs", "value": Array<KnobInfo> } | { "command": "tuning_choices", "value": TuningChoices } | { "command": "approve", "value": null } | { "command": "provide_secret", "value": SecretHome } | { "command": "trust_host_key", "value": null } | { "command": "quick_start", "value": Profile } | { "command": "postgres_quick_start", "value": Profile } | { "command": "plan", "value": Plan } | { "command": "check", "value": CheckedPlan } | { "command": "start", "value": string } | { "command": "resume", "value": null } | { "command": "leftovers", "value": Array<Leftover> } | { "command": "restore", "value": Restoration } | { "command": "forget", "value": null } | { "command": "control", "value": null } | { "command": "sessions", "value": Array<SessionListing> } | { "command": "session", "value": SessionReport } | { "command": "annotate", "value": null } | { "command": "delete_session", "value": null } | { "command": "figure", "value": FigureData };
+
+export type Request = { "command": "about", } | { "command": "workloads", } | { "command": "inventory", } | { "command": "save_machine", name: string, replaces: string | null, machine: Machine, } | { "command": "remove_machine", name: string, } | { "command": "test_machine", name: string, machine: Machine | null, } | { "command": "parse_url", url: string, } | { "command": "save_target", name: string, replaces: string | null, target: TargetForm, } | { "command": "remove_target", name: string, } | { "command": "test_target", name: string, target: TargetForm | null, } | { "command": "clean_target", name: string, } | { "command": "save_nodes", name: string, nodes: Array<TargetNode>, before_run: string | null, after_run: string | null, } | { "command": "propose_commands", name: string, } | { "command": "installations", machine: string, } | { "command": "create_instance", name: string, instance: Instance | null, } | { "command": "destroy_instance", name: string, } | { "command": "search_knobs", target: string, query: string, } | { "command": "search_machine_knobs", target: string, query: string, } | { "command": "tuning_choices", target: string, } | { "command": "approve", approval: Approval, } | { "command": "provide_secret", id: string, secret: Secret, } | { "command": "trust_host_key", host: string, fingerprint: string, } | { "command": "quick_start", } | { "command": "postgres_quick_start", } | { "command": "plan", profile: Profile, } | { "command": "check", profile: Profile, } | { "command": "start", profile: Profile, } | { "command": "resume", session: string, failed: boolean, } | { "command": "leftovers", } | { "command": "restore", } | { "command": "forget", leftover: number, } | { "command": "control", session: string, control: Control, } | { "command": "sessions", } | { "command": "session", session: string, } | { "command": "annotate", session: string, name: string, tags: Array<string>, notes: string, } | { "command": "delete_session", session: string, } | { "command": "figure", figure: FigureSpec, };
+
+export type Restoration = { restored: Array<Leftover>, left: Array<Leftover>, };
 
 /**
  * The stream by which a run's panels fill, live or stored. It always starts from the first tick.
@@ -370,6 +566,14 @@ reason: string | null,
  */
 started_at: string | null, dataset: DatasetUse | null,
 /**
+ * Absent until the run has been set up.
+ */
+tuning: Tuning | null,
+/**
+ * The kind of failure, where it is one that figures name.
+ */
+failure: Failure | null,
+/**
  * With its swept knobs, if any: "PostgreSQL (work_mem=8MB)".
  */
 contender: string, target: string,
@@ -387,9 +591,15 @@ variant: string, clients: number,
 repeat: number, warmup_seconds: number, duration_seconds: number,
 /**
  * Every resolved option: the workload's, `clients`, `warmup`, `duration`, `seed`,
- * `max_retries`, and each knob as `knobs.NAME`.
+ * `max_retries`, `cache`, `isolation` if it is set, and each `knobs.NAME`,
+ * `machine_knobs.NAME` and `table_options.NAME`.
  */
 params: { [key in string]: Scalar },
+/**
+ * The settings by which it gives up durability, as "fsync=off". A plan foresees them; a run
+ * reads them from the server.
+ */
+unsafe: Array<string>,
 /**
  * The measured seconds that ticks cover: fewer than planned if the run was cut short.
  */
@@ -448,7 +658,11 @@ export type SessionEvent = { "type": "report", report: SessionReport, } | { "typ
 /**
  * A row of the session list.
  */
-export type SessionListing = { contenders: Array<string>, workloads: Array<string>, runs: number, runs_ok: number, runs_failed: number, session: string, name: string, status: SessionStatus,
+export type SessionListing = { contenders: Array<string>,
+/**
+ * Those of them that gave up durability.
+ */
+unsafe_contenders: Array<string>, workloads: Array<string>, runs: number, runs_ok: number, runs_failed: number, session: string, name: string, status: SessionStatus,
 /**
  * Why it ended early, or what it left changed.
  */
@@ -461,7 +675,19 @@ started_at: string, ended_at: string | null, tags: Array<string>, notes: string,
 /**
  * A session with its runs: the public shape of `--json`.
  */
-export type SessionReport = { runs: Array<RunReport>, session: string, name: string, status: SessionStatus,
+export type SessionReport = {
+/**
+ * The latest attempt of each.
+ */
+runs: Array<RunReport>,
+/**
+ * The failed and interrupted attempts that were run again.
+ */
+earlier_attempts: Array<RunReport>,
+/**
+ * Each distinct set of settings, under the key by which runs refer to it.
+ */
+settings: { [key in string]: { [key in string]: string } }, session: string, name: string, status: SessionStatus,
 /**
  * Why it ended early, or what it left changed.
  */
@@ -481,6 +707,11 @@ export type SessionStatus = "running" | "ok" | "failed" | "interrupted";
  * One value, or a list of values to sweep.
  */
 export type Setting = Scalar | Array<Scalar>;
+
+/**
+ * A streaming standby of PostgreSQL. What is left out follows from the primary.
+ */
+export type Standby = { synchronous?: boolean, machine?: string, folder?: string, port?: number, host?: string, binaries?: string, wal_folder?: string, };
 
 export type Summary = {
 /**
@@ -531,13 +762,37 @@ disk_bytes: number,
 /**
  * How often a dataset is loaded, if none is there yet.
  */
-loads: number, };
+loads: number,
+/**
+ * How often its server is stopped and started, the last undo included. Known only once the
+ * checks have seen it.
+ */
+restarts: number | null, };
+
+export type TargetNode = { machine?: string,
+/**
+ * `primary`; `standby` or `replica`; or any other word.
+ */
+role?: string, url?: string,
+/**
+ * Shell commands for its machine, or for this one if it has none.
+ */
+stop?: string, start?: string,
+/**
+ * The server's log, where it cannot be found by itself.
+ */
+log?: string,
+/**
+ * For MySQL and its kin: a file that the server reads at start-up, and that DB Dyno may
+ * create. Default: one in a folder that its configuration includes.
+ */
+option_file?: string, };
 
 export type TargetRecord = { url: string, machines: Array<string>,
 /**
  * The file system under the data directory, where it could be found.
  */
-volume: Volume | null,
+volume: Volume | null, nodes: Array<NodeRecord>,
 /**
  * `postgres`, `mysql`, `mariadb` or `sqlite`.
  */
@@ -559,7 +814,11 @@ machines: Array<string>,
 /**
  * The quick start's SQLite file, which is there without an inventory entry.
  */
-built_in: boolean, };
+built_in: boolean,
+/**
+ * As the inventory has them, without passwords; an instance's follow from it.
+ */
+nodes: Array<TargetNode>, instance: Instance | null, before_run: string | null, after_run: string | null, };
 
 /**
  * What is new since the last update. Panels, lines and marks are matched by id, and a point
@@ -584,6 +843,36 @@ qps: number | null,
 errors: number | null, retries: number | null, errors_by_code: { [key in string]: number }, retries_by_code: { [key in string]: number }, latency_ms: Latency, };
 
 /**
+ * The state in which a run found its servers and machines.
+ */
+export type Tuning = { knobs: Array<AppliedKnob>,
+/**
+ * For each node, the key of its settings in the session's `settings`.
+ */
+settings: { [key in string]: string },
+/**
+ * Why a run that was to be cold was not. Its `cache` param is then `restarted` or `warm`.
+ */
+not_cold: string | null,
+/**
+ * The targets that were stopped for this run.
+ */
+stopped: Array<string>, };
+
+/**
+ * What a contender on one target can be given beside the server's own knobs.
+ */
+export type TuningChoices = { presets: Array<Preset>,
+/**
+ * Of `unlogged`, `fill_factor` and `charset`, those that the engine has.
+ */
+table_options: Array<string>, isolation_levels: Array<Isolation>,
+/**
+ * The roles of its nodes, if it has several.
+ */
+roles: Array<string>, };
+
+/**
  * A mounted file system.
  */
 export type Volume = { mount_point: string, device: string, file_system: string, size_bytes: number,
@@ -597,7 +886,7 @@ free_bytes: number, };
  */
 export type Warning = { kind: WarningKind, message: string, advice: string, };
 
-export type WarningKind = "mostly_misses" | "drained" | "outage" | "stalled" | "unfinished" | "errors" | "client_cpu" | "missing_samples";
+export type WarningKind = "mostly_misses" | "drained" | "outage" | "stalled" | "unfinished" | "errors" | "client_cpu" | "missing_samples" | "not_cold";
 
 /**
  * The protocol that a target speaks. Several engines share each.
@@ -611,6 +900,6 @@ export type WorkloadEntry = { kind: string,
 /**
  * Tells two entries of one kind apart. Default: the kind.
  */
-name?: string, clients?: Setting, warmup?: Seconds, duration?: Seconds, repeats?: number, } & ({ [key in string]: Scalar | Array<Scalar> });
+name?: string, clients?: Setting, warmup?: Seconds, duration?: Seconds, repeats?: number, cache?: Cache, } & ({ [key in string]: Scalar | Array<Scalar> });
 
 export type WorkloadInfo = { kind: string, family: string, summary: string, options: Array<OptionInfo>, };

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use dbdyno_model::{
-    Cell, HistogramBuilder, Latency, OperationTick, Setup, Summary, Tick, TickSource, Totals,
+    HistogramBuilder, Latency, OperationTick, Run, Setup, Summary, Tick, TickSource, Totals,
 };
 
 use crate::{tidy, warnings::Symptoms};
@@ -26,7 +26,7 @@ pub(crate) struct Sum {
 }
 
 impl Tally {
-    pub fn new(cell: &Cell, setup: &Setup) -> Self {
+    pub fn new(Run { cell, tuning, .. }: &Run, setup: &Setup) -> Self {
         let target_machines =
             setup.machines.keys().filter(|machine| setup.runs_on(&cell.target, machine));
         Self {
@@ -36,7 +36,10 @@ impl Tally {
             covered_ms: BTreeMap::new(),
             all: Sum::default(),
             operations: BTreeMap::new(),
-            symptoms: Symptoms::new(target_machines.cloned().collect()),
+            symptoms: Symptoms::new(
+                target_machines.cloned().collect(),
+                tuning.as_ref().and_then(|it| it.not_cold.clone()),
+            ),
         }
     }
 

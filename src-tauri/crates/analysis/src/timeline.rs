@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use dbdyno_model::{
-    Cell, Mark, Panel, PanelLine, PanelTopic, Setup, Tick, TickSource, TimelineUpdate,
+    Mark, Panel, PanelLine, PanelTopic, Run, Setup, Tick, TickSource, TimelineUpdate,
 };
 
 use crate::{
@@ -27,9 +27,9 @@ pub struct Timeline {
 }
 
 impl Timeline {
-    pub fn new(cell: &Cell, setup: &Setup) -> Self {
+    pub fn new(run: &Run, setup: &Setup) -> Self {
         Self {
-            tally: Tally::new(cell, setup),
+            tally: Tally::new(run, setup),
             panels: panels::OF_LOAD
                 .iter()
                 .map(|kind| ((None, kind.topic), kind.empty_panel(None)))

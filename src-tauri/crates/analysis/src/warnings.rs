@@ -18,6 +18,7 @@ const SATURATED_PERCENT: f64 = 90.0;
 #[derive(Default)]
 pub(crate) struct Symptoms {
     target_machines: Vec<String>,
+    not_cold: Option<String>,
     load_machines: BTreeSet<String>,
     /// The share of lookups that missed, for each second with any.
     miss_shares: BTreeMap<u64, f64>,
@@ -33,8 +34,8 @@ pub(crate) struct Symptoms {
 }
 
 impl Symptoms {
-    pub fn new(target_machines: Vec<String>) -> Self {
-        Self { target_machines, ..Self::default() }
+    pub fn new(target_machines: Vec<String>, not_cold: Option<String>) -> Self {
+        Self { target_machines, not_cold, ..Self::default() }
     }
 
     pub fn observe(&mut self, tick: &Tick, measured: bool) {
@@ -92,6 +93,13 @@ impl Symptoms {
             [self.miss_shares.first_key_value(), self.miss_shares.last_key_value()]
                 .map(|entry| entry.map_or(0.0, |(_, share)| *share));
 
+        if let Some(reason) = &self.not_cold {
+            warn(
+                WarningKind::NotCold,
+                format!("This run was to be cold, and is not. {reason}"),
+                "Do not compare it with cold runs.",
+            );
+        }
         if overall > MOSTLY {
             warn(
                 WarningKind::MostlyMisses,

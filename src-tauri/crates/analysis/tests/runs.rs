@@ -15,8 +15,9 @@ fn setup() -> Setup {
 }
 
 /// One second of warm-up and two measured.
-fn cell(contender: &str, clients: u32) -> Cell {
+fn run(contender: &str, clients: u32) -> Run {
     from_value(json!({
+        "id": "r", "attempt": 1, "source": "native", "status": "ok",
         "contender": contender, "target": "t", "workload": "w", "kind": "w", "variant": "", "clients": clients,
         "repeat": 1, "warmup_seconds": 1, "duration_seconds": 2, "params": {},
     }))
@@ -41,7 +42,7 @@ fn cpu_tick(sequence: u64, end_ms: u64, idle: f64) -> Tick {
 }
 
 fn summary(ticks: &[Tick]) -> Summary {
-    let mut tally = Tally::new(&cell("A", 1), &setup());
+    let mut tally = Tally::new(&run("A", 1), &setup());
     for tick in ticks {
         tally.add(tick);
     }
@@ -105,7 +106,7 @@ fn doubtful_runs_are_flagged() {
 
 #[test]
 fn an_idle_second_and_a_silent_machine_are_gaps() {
-    let mut timeline = Timeline::new(&cell("A", 1), &setup());
+    let mut timeline = Timeline::new(&run("A", 1), &setup());
     for tick in [
         load_tick(0, 7, 8, 0),
         load_tick(1, 0, 0, 0),
@@ -137,16 +138,7 @@ fn a_figure_pools_repeats_but_not_sessions_and_never_plots_a_failed_run() {
         from_value(json!({ "session": id, "name": id, "status": "ok", "started_at": "2026-01-02T03:04:05Z", "tags": [], "notes": "" })).unwrap()
     };
     let report = |clients, status, transactions: u64| RunReport {
-        run: Run {
-            id: "r".into(),
-            attempt: 1,
-            source: RunSource::Native,
-            cell: cell("A", clients),
-            status,
-            reason: None,
-            started_at: None,
-            dataset: None,
-        },
+        run: Run { status, ..run("A", clients) },
         summary: summary(&[load_tick(1, transactions, 1, 0)]),
     };
     let (before, after, setup) = (session("before"), session("after"), setup());

@@ -41,6 +41,35 @@ impl App {
                 Reply::TestTarget(self.test_target(&name, target).await?)
             }
             Request::CleanTarget { name } => Reply::CleanTarget(self.clean_target(&name).await?),
+            Request::SaveNodes { name, nodes, before_run, after_run } => self
+                .save_nodes(&name, nodes, (before_run, after_run))
+                .await
+                .map(Reply::SaveNodes)?,
+            Request::ProposeCommands { name } => {
+                Reply::ProposeCommands(self.propose_commands(&name).await?)
+            }
+            Request::Installations { machine } => {
+                Reply::Installations(self.installations(&machine).await?)
+            }
+            Request::CreateInstance { name, instance } => {
+                Reply::CreateInstance(self.create_instance(name.trim(), instance).await?)
+            }
+            Request::DestroyInstance { name } => {
+                self.destroy_instance(&name).await.map(Reply::DestroyInstance)?
+            }
+            Request::SearchKnobs { target, query } => {
+                Reply::SearchKnobs(self.search_knobs(&target, &query).await?)
+            }
+            Request::SearchMachineKnobs { target, query } => {
+                Reply::SearchMachineKnobs(self.search_machine_knobs(&target, &query).await?)
+            }
+            Request::TuningChoices { target } => {
+                Reply::TuningChoices(self.tuning_choices(&target).await?)
+            }
+            Request::Approve { approval } => {
+                self.approve(approval);
+                Reply::Approve(())
+            }
             Request::ProvideSecret { id, secret } => {
                 Reply::ProvideSecret(self.keep_secret(id, secret).await)
             }
@@ -48,11 +77,21 @@ impl App {
                 self.trust_host_key(&host, &fingerprint).map(Reply::TrustHostKey)?
             }
             Request::QuickStart {} => Reply::QuickStart(Box::new(quick_start()?)),
-            Request::Plan { profile } => Reply::Plan(self.plan(&profile)?),
-            Request::Check { profile } => Reply::Check(self.survey(*profile).await?.checks),
-            Request::Start { profile } => {
-                Reply::Start(self.start(self.survey(*profile).await?).await?)
+            Request::PostgresQuickStart {} => {
+                Reply::PostgresQuickStart(Box::new(self.postgres_quick_start().await?))
             }
+            Request::Plan { profile } => Reply::Plan(self.plan(&profile)?),
+            Request::Check { profile } => Reply::Check(self.survey(*profile).await?.checked_plan()),
+            Request::Start { profile } => {
+                Reply::Start(self.start(self.prepare(*profile).await?).await?)
+            }
+            Request::Resume { session, failed } => self
+                .resume(self.prepare_resumption(&session, failed).await?)
+                .await
+                .map(Reply::Resume)?,
+            Request::Leftovers {} => Reply::Leftovers(self.leftovers().await?),
+            Request::Restore {} => Reply::Restore(self.restore().await?),
+            Request::Forget { leftover } => self.forget(leftover).await.map(Reply::Forget)?,
             Request::Control { session, control } => {
                 self.control(&session, &control).await.map(|_| Reply::Control(()))?
             }

@@ -34,7 +34,7 @@ impl App {
         rows.into_iter().try_for_each(|row| table.push(row)).map_err(failed)?;
 
         for RunReport { run, .. } in report.runs.iter().filter(|_| kind == ExportKind::Ticks) {
-            let mut timeline = Timeline::new(&run.cell, &report.setup);
+            let mut timeline = Timeline::new(run, &report.setup);
             self.store().tick_cursor(&run.id).read(|tick| _ = timeline.add(tick)).await?;
             let panels = timeline.take_update().panels;
             panels

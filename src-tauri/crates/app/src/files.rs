@@ -43,11 +43,16 @@ pub fn write_profile(path: &Path, profile: &Profile) -> Result<()> {
 }
 
 pub(crate) fn read_document(path: &Path) -> Result<Document> {
+    Document::parse(&path.display().to_string(), &read_bytes(path)?)
+}
+
+/// Up to one byte past the limit, which the parsers then refuse.
+pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     File::open(path)
         .and_then(|file| file.take(MAX_DOCUMENT_BYTES as u64 + 1).read_to_end(&mut bytes))
         .map_err(|error| Problem::io(format_args!("read {}", path.display()), &error))?;
-    Document::parse(&path.display().to_string(), &bytes)
+    Ok(bytes)
 }
 
 pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {

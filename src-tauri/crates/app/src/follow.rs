@@ -58,7 +58,7 @@ impl App {
         let stored = self.store().run(id, 0).await?;
         let (_, setup) = self.store().session(&stored.session).await?;
         let (mut timeline, mut cursor) =
-            (Timeline::new(&stored.run.cell, &setup), self.store().tick_cursor(id));
+            (Timeline::new(&stored.run, &setup), self.store().tick_cursor(id));
         let mut changed = true;
         loop {
             // Asked before reading, so that no tick can fall between the last read and the end.

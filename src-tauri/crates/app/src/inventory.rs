@@ -7,11 +7,13 @@ use std::{
 
 use dbdyno_formats::{parse_inventory, to_json, validate_name};
 use dbdyno_model::{
-    Address, Inventory, InventoryView, LOCAL_MACHINE, Problem, ProblemCode, Result, Secret, Target,
-    TargetView,
+    Address, Inventory, InventoryView, Problem, ProblemCode, Result, Secret, Target, TargetView,
 };
 
-use crate::{App, blocking, files};
+use crate::{
+    App, blocking, files, instances,
+    nodes::{self, ResolvedNode},
+};
 
 const QUICK_START_TARGET: &str = "quick-start";
 
@@ -32,6 +34,28 @@ pub(crate) struct ResolvedTarget {
     pub password: Option<Secret>,
     pub machines: Vec<String>,
     pub built_in: bool,
+    pub nodes: Vec<ResolvedNode>,
+    pub written: Target,
+}
+
+impl ResolvedTarget {
+    /// Relative paths are taken from `folder`.
+    pub fn new(name: &str, written: &Target, inventory: &Inventory, folder: &Path) -> Result<Self> {
+        let mut target = written.clone();
+        if let Some(instance) = &written.instance {
+            target.nodes = instances::nodes(instance, inventory)?;
+        }
+        let (address, password) = Address::parse(target.client_url().unwrap_or_default())?;
+        let nodes = nodes::resolve(name, &target, folder)?;
+        let mut machines = target.named_machines();
+        for machine in nodes.iter().filter_map(|node| node.machine.as_ref()) {
+            if !machines.contains(machine) {
+                machines.push(machine.clone());
+            }
+        }
+        let (name, address, written) = (name.into(), anchor(address, folder), written.clone());
+        Ok(Self { name, address, password, machines, built_in: false, nodes, written })
+    }
 }
 
 impl Source {
@@ -65,16 +89,8 @@ impl Source {
     pub fn targets(&self, inventory: &Inventory) -> Result<BTreeMap<String, ResolvedTarget>> {
         let mut targets = BTreeMap::new();
         let mut add = |name: &str, target: &Target, folder: &Path, built_in| {
-            let (address, password) = Address::parse(target.client_url().unwrap_or_default())?;
-            let address = anchor(address, folder);
-            let mut machines = target.named_machines();
-            if machines.is_empty() && address.is_local() {
-                machines.push(LOCAL_MACHINE.into());
-            }
-            targets.insert(
-                name.to_owned(),
-                ResolvedTarget { name: name.into(), address, password, machines, built_in },
-            );
+            let target = ResolvedTarget::new(name, target, inventory, folder)?;
+            targets.insert(name.to_owned(), ResolvedTarget { built_in, ..target });
             Ok::<_, Problem>(())
         };
         let at_url = |url: String| Target { url: Some(url), ..Target::default() };
@@ -87,6 +103,10 @@ impl Source {
             add(name, &at_url(url.clone()), Path::new(""), false)?;
         }
         Ok(targets)
+    }
+
+    pub fn absolute_path(&self) -> PathBuf {
+        std::path::absolute(&self.path).unwrap_or_else(|_| self.path.clone())
     }
 
     pub fn folder(&self) -> &Path {
@@ -145,8 +165,23 @@ impl App {
     pub async fn inventory(&self) -> Result<InventoryView> {
         let source = &self.0.inventory;
         let inventory = source.read()?;
-        let view = |(name, ResolvedTarget { address, machines, built_in, .. })| {
-            (name, TargetView { url: address.to_string(), address, machines, built_in })
+        let view = |(name, ResolvedTarget { address, machines, built_in, nodes, written, .. })| {
+            let Target { instance, before_run, after_run, .. } = written;
+            let (url, nodes) =
+                (address.to_string(), nodes.iter().map(ResolvedNode::without_password).collect());
+            (
+                name,
+                TargetView {
+                    url,
+                    address,
+                    machines,
+                    built_in,
+                    nodes,
+                    instance,
+                    before_run,
+                    after_run,
+                },
+            )
         };
         Ok(InventoryView {
             path: source.path.display().to_string(),

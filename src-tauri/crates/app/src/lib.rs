@@ -1,18 +1,25 @@
 //! Plan, check, run and undo: the one API that the window and the CLI call.
 
+mod arrangement;
 mod checks;
 mod commands;
+mod deployment;
 mod export;
 mod files;
 mod follow;
+mod instances;
 mod inventory;
+mod knobs;
 mod machines;
+mod nodes;
 mod planner;
 mod process;
+mod recipe;
 mod recovery;
 mod reports;
 mod secrets;
 mod session;
+mod shell;
 mod targets;
 mod undo;
 
@@ -22,7 +29,7 @@ use std::{
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
-use dbdyno_model::{HostKey, Problem, ProblemCode, Result};
+use dbdyno_model::{Approval, HostKey, Problem, ProblemCode, Result};
 use dbdyno_store::Store;
 
 pub use checks::Survey;
@@ -31,6 +38,7 @@ pub use dbdyno_workloads::catalogue;
 pub use files::{quick_start, read_profile, write_file, write_profile};
 pub use process::prepare_process;
 pub use reports::conditions;
+pub use session::Resumption;
 
 #[derive(Default)]
 pub struct Config {
@@ -52,12 +60,14 @@ struct State {
     secrets: Arc<secrets::Secrets>,
     /// Unknown host keys that the user has been shown. Only these can be approved.
     shown_keys: Mutex<Vec<HostKey>>,
+    approvals: Mutex<Vec<Approval>>,
     /// The sessions that this process has started.
     own_sessions: Mutex<BTreeMap<String, session::Handle>>,
 }
 
 impl App {
-    /// Also closes the books on sessions whose process has died.
+    /// Also closes the books on sessions whose process has died. It touches no server:
+    /// [`App::restore`] undoes what they changed.
     pub async fn open(config: Config) -> Result<Self> {
         let home = data_folder(config.home)?;
         let app = Self(Arc::new(State {
@@ -65,6 +75,7 @@ impl App {
             store: Store::open(&home).await?,
             secrets: Arc::default(),
             shown_keys: Mutex::default(),
+            approvals: Mutex::default(),
             own_sessions: Mutex::default(),
             home,
         }));

@@ -1,13 +1,30 @@
 //! Adding, removing, trusting and testing machines.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use dbdyno_machines::Link;
 use dbdyno_model::{
     Hardware, Inventory, LOCAL_MACHINE, Machine, Need, Problem, ProblemCode, Result,
 };
 
+use serde::{Deserialize, Serialize};
+
 use crate::{App, blocking, inventory::vacate, locked};
+
+/// A machine as the inventory has it. Without `ssh` it is this one.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct MachineEntry {
+    pub name: String,
+    pub ssh: Option<Machine>,
+}
+
+pub(crate) struct ReachedMachine {
+    pub entry: MachineEntry,
+    pub link: Link,
+    pub hardware: Hardware,
+}
+
+pub(crate) type Machines = BTreeMap<String, ReachedMachine>;
 
 impl App {
     pub async fn save_machine(
@@ -26,10 +43,15 @@ impl App {
             vacate(&mut inventory.machines, name, replaces)?;
             inventory.machines.insert(name.into(), machine);
             for target in inventory.targets.values_mut() {
+                let of_instance = target.instance.iter_mut().flat_map(|instance| {
+                    let standbys = instance.standbys.iter_mut().flatten();
+                    instance.machine.iter_mut().chain(standbys.flat_map(|it| &mut it.machine))
+                });
                 let mentions = target
                     .machines
                     .iter_mut()
-                    .chain(target.nodes.iter_mut().flat_map(|node| &mut node.machine));
+                    .chain(target.nodes.iter_mut().flat_map(|node| &mut node.machine))
+                    .chain(of_instance);
                 mentions
                     .filter(|mention| Some(mention.as_str()) == replaces)
                     .for_each(|mention| *mention = name.into());
@@ -63,6 +85,16 @@ impl App {
             None => find_machine(&self.0.inventory.read()?, name)?,
         };
         Ok(self.reach_machine(name, machine).await?.1)
+    }
+
+    pub(crate) async fn reach_machines(&self, names: &[String]) -> Result<Machines> {
+        let (inventory, mut machines) = (self.0.inventory.read()?, Machines::new());
+        for name in names {
+            let entry = MachineEntry { name: name.clone(), ssh: find_machine(&inventory, name)? };
+            let (link, hardware) = self.reach_machine(name, entry.ssh.clone()).await?;
+            machines.insert(name.clone(), ReachedMachine { entry, link, hardware });
+        }
+        Ok(machines)
     }
 
     /// `None` is this machine.

@@ -44,11 +44,13 @@ impl App {
 
     pub async fn report(&self, id: &str) -> Result<SessionReport> {
         let (session, setup) = self.store().session(id).await?;
-        let mut runs = Vec::new();
+        let (mut runs, mut earlier_attempts) = (Vec::new(), Vec::new());
         for stored in self.store().runs(id, ANALYSIS_VERSION).await? {
-            runs.push(self.run_report(stored, &setup).await?);
+            let list = if stored.is_superseded { &mut earlier_attempts } else { &mut runs };
+            list.push(self.run_report(stored, &setup).await?);
         }
-        Ok(SessionReport { session, runs, setup })
+        let settings = self.store().settings(id).await?;
+        Ok(SessionReport { session, runs, earlier_attempts, settings, setup })
     }
 
     pub async fn annotate(&self, id: &str, name: &str, tags: &[String], notes: &str) -> Result<()> {
@@ -107,7 +109,7 @@ impl App {
             (Some(cached), _) => cached,
             (None, RunStatus::Pending) => Summary::default(),
             (None, _) => {
-                let mut tally = Tally::new(&run.cell, setup);
+                let mut tally = Tally::new(&run, setup);
                 self.store().tick_cursor(&run.id).read(|tick| _ = tally.add(tick)).await?;
                 let summary = tally.summary();
                 if run.status != RunStatus::Running {

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use dbdyno_engines::{Endpoint, Inspection};
 use dbdyno_model::{
-    Address, Need, Problem, ProblemCode, Result, Secret, SecretHome, SecretSource, Target,
-    TargetFacts, TargetForm, Wire,
+    Address, LOCAL_MACHINE, Need, PRIMARY, Problem, ProblemCode, Result, Secret, SecretHome,
+    SecretSource, Target, TargetFacts, TargetForm, Wire,
 };
 use dbdyno_store::Lock;
 use dbdyno_workloads::{dataset, digest};
@@ -30,7 +30,11 @@ impl App {
                 .machines
                 .iter()
                 .try_for_each(|machine| find_machine(inventory, machine).map(drop))?;
-            let old = vacate(&mut inventory.targets, name, replaces)?.unwrap_or_default();
+            let mut old = vacate(&mut inventory.targets, name, replaces)?.unwrap_or_default();
+            if old.instance.is_some() {
+                return Err(Problem::invalid("A throw-away target cannot be edited.")
+                    .advise("Remove it, and make another."));
+            }
             // The new URL has no password, so one that the old URL held moves to the keyring.
             if let Some((address, Some(password))) =
                 old.client_url().and_then(|url| Address::parse(url).ok())
@@ -43,10 +47,15 @@ impl App {
             };
             let machines =
                 target.machines.iter().filter(|machine| !on_a_node(machine)).cloned().collect();
-            inventory.targets.insert(
-                name.into(),
-                Target { url: Some(target.address.to_string()), machines, nodes: old.nodes },
-            );
+            // The primary moves with the target, or knobs would go to one server and clients to another.
+            let (old_url, url) =
+                (old.client_url().map(str::to_owned), Some(target.address.to_string()));
+            for node in
+                old.nodes.iter_mut().filter(|node| node.url.is_some() && node.url == old_url)
+            {
+                (node.url, node.role) = (None, Some(PRIMARY.into()));
+            }
+            inventory.targets.insert(name.into(), Target { url, machines, ..old });
             Ok(())
         });
         saving.await?;
@@ -120,47 +129,66 @@ impl App {
         &self,
         target: &ResolvedTarget,
     ) -> Result<(Inspection, Option<Secret>)> {
-        let request = target.address.password_request(&target.name);
-        let password = match (&target.password, target.address.wire) {
+        let password = match (&target.password, &target.written.instance) {
             (Some(password), _) => Some(password.clone()),
-            (None, Wire::Sqlite) => None,
-            (None, wire) => {
-                let (secrets, request) = (Arc::clone(&self.0.secrets), request.clone());
-                let customary = if wire == Wire::Postgres { "PGPASSWORD" } else { "MYSQL_PWD" };
-                blocking(move || secrets.find(&request))
-                    .await
-                    .or_else(|| secrets::from_environment(customary))
+            (None, Some(instance)) => {
+                let name = instance.machine.as_deref().unwrap_or(LOCAL_MACHINE);
+                let (link, _) = self
+                    .reach_machine(name, find_machine(&self.0.inventory.read()?, name)?)
+                    .await?;
+                let unmade = || {
+                    Problem::new(ProblemCode::NotFound, "It has not been made yet.").advise(
+                        format!("`dbdyno create {}` makes it, and so does a session.", target.name),
+                    )
+                };
+                Some(self.instance_password(&link, instance).await?.ok_or_else(unmade)?)
             }
+            (None, None) => self.known_password(&target.name, &target.address).await,
         };
         match Endpoint::inspect(&target.address, password.as_ref()).await {
             Ok(inspection) => Ok((inspection, password)),
-            // Asking would not help where the URL's own password takes precedence.
-            Err(mut problem)
-                if problem.code == ProblemCode::Authentication && target.password.is_none() =>
-            {
-                if password.is_none() {
-                    problem.message = format!(
-                        "{} needs a password for {}.",
-                        target.address.server(),
-                        target.address.user
-                    );
-                    problem.advice = None;
-                }
-                Err(problem.needing(Need::Secret(request)))
+            // Asking would not help where another password takes precedence.
+            Err(problem) if target.password.is_some() || target.written.instance.is_some() => {
+                Err(problem)
             }
-            Err(problem) => Err(problem),
+            Err(problem) => {
+                Err(asking_for_password(problem, &target.name, &target.address, password.is_some()))
+            }
         }
     }
 
-    /// Keeps other sessions, in any process with this data folder, off the same database.
+    /// From memory, the environment or the keyring.
+    pub(crate) async fn known_password(&self, target: &str, address: &Address) -> Option<Secret> {
+        let customary = match address.wire {
+            Wire::Postgres => "PGPASSWORD",
+            Wire::MySql => "MYSQL_PWD",
+            Wire::Sqlite => return None,
+        };
+        let (secrets, request) = (Arc::clone(&self.0.secrets), address.password_request(target));
+        blocking(move || secrets.find(&request))
+            .await
+            .or_else(|| secrets::from_environment(customary))
+    }
+
+    /// Also refuses while a session has the target's server stopped.
+    pub(crate) async fn lock_target_named(&self, name: &str) -> Result<Vec<Lock>> {
+        let target = self.target(name)?;
+        self.recover().await;
+        for session in self.store().unfinished_sessions().await? {
+            let (_, setup) = self.store().session(&session).await?;
+            if setup.targets.values().any(|used| used.url == target.address.to_string()) {
+                return Err(in_use(name));
+            }
+        }
+        let Ok((inspection, _)) = self.inspect(&target).await else { return Ok(Vec::new()) };
+        inspection.connection.close().await;
+        Ok(vec![self.lock_target(name, &inspection.identity)?])
+    }
+
+    /// Keeps other sessions, in any process with this data folder, off the same server.
     pub(crate) fn lock_target(&self, name: &str, identity: &str) -> Result<Lock> {
-        self.store().try_lock(&format!("target-{:016x}", digest(identity)))?.ok_or_else(|| {
-            Problem::new(
-                ProblemCode::Busy,
-                format!("Another session is using the target \"{name}\"."),
-            )
-            .advise("Wait for it to end, or stop it.")
-        })
+        let lock = self.store().try_lock(&format!("target-{:016x}", digest(identity)))?;
+        lock.ok_or_else(|| in_use(name))
     }
 
     fn resolve_form(
@@ -175,6 +203,30 @@ impl App {
             password: password.filter(|password| !password.expose().is_empty()),
             machines,
             built_in: false,
+            nodes: Vec::new(),
+            written: Target::default(),
         })
     }
+}
+
+fn in_use(target: &str) -> Problem {
+    Problem::new(ProblemCode::Busy, format!("Another session is using the server of \"{target}\"."))
+        .advise("Wait for it to end, or stop it.")
+}
+
+/// Lets a refused login be answered with a password.
+pub(crate) fn asking_for_password(
+    mut problem: Problem,
+    target: &str,
+    address: &Address,
+    had_one: bool,
+) -> Problem {
+    if problem.code != ProblemCode::Authentication || problem.need.is_some() {
+        return problem;
+    }
+    if !had_one {
+        problem.message = format!("{} needs a password for {}.", address.server(), address.user);
+        problem.advice = None;
+    }
+    problem.needing(Need::Secret(address.password_request(target)))
 }

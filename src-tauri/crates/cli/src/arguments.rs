@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use crate::{instances::Creation, tuning::KnobSearch};
+
 const EPILOGUE: &str = "\
 SESSION is an id, the start of one, or `latest`. DBDYNO_HOME overrides the data folder.
 Exit status: 0 all runs ok, 1 some run failed or was interrupted, 2 refused before anything started.";
@@ -20,6 +22,9 @@ pub struct Arguments {
     /// Add or replace a target for this command
     #[arg(long = "target", global = true, value_name = "NAME=URL")]
     pub targets: Vec<String>,
+    /// Let the server run this knob's value, such as archive_command
+    #[arg(long = "approve", global = true, value_name = "KNOB")]
+    pub approved: Vec<String>,
 }
 
 #[derive(Subcommand)]
@@ -36,11 +41,31 @@ pub enum Command {
         #[command(flatten)]
         output: Output,
     },
+    /// Go on with a session from its first unfinished run
+    Resume {
+        session: String,
+        /// Also run its failed runs again
+        #[arg(long)]
+        failed: bool,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Undo whatever a dead process left changed
+    Restore {
+        /// Give up on a change, for a server that is gone
+        #[arg(long, value_name = "NUMBER")]
+        forget: Vec<i64>,
+        #[command(flatten)]
+        output: Output,
+    },
     /// List the sessions, newest first
     Sessions(Output),
     /// Show a session's results
     Show {
         session: String,
+        /// Show each contender's knobs, DDL and effective settings instead
+        #[arg(long)]
+        settings: bool,
         #[command(flatten)]
         output: Output,
     },
@@ -92,6 +117,25 @@ pub enum Command {
     },
     /// Keep a target's or a machine's secret in the OS keyring; it is asked for, or read from stdin
     Login { name: String },
+    /// Search a target's knobs, list its presets, or read knobs from a configuration file
+    Knobs(KnobSearch),
+    /// Propose stop and start commands for a target's servers
+    Propose {
+        #[arg(value_name = "TARGET")]
+        name: String,
+        /// Write them to the inventory, for nodes that have none
+        #[arg(long)]
+        save: bool,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Make a throw-away target
+    Create(Creation),
+    /// Stop a throw-away target and delete its folders
+    Destroy {
+        #[arg(value_name = "TARGET")]
+        name: String,
+    },
     /// List the workloads and their options
     Workloads(Output),
 }

@@ -3,16 +3,19 @@
 use std::path::Path;
 
 use dbdyno_app::{App, Config, Survey, catalogue, to_json};
-use dbdyno_model::{Control, ExportFormat, ExportKind, Problem, Result, RunStatus, SessionStatus};
-use serde_json::json;
+use dbdyno_model::{
+    Control, ExportFormat, ExportKind, Need, Problem, Result, RunStatus, SessionStatus,
+};
 
 use crate::{
     Exit,
     arguments::{Arguments, Command, Kind, Output},
-    complain, note, print, progress, prompts, tables,
+    complain, instances, note, print, progress, prompts, record, tables, tuning,
 };
 
-pub async fn execute(Arguments { command, inventory, targets }: Arguments) -> Result<Exit> {
+pub async fn execute(
+    Arguments { command, inventory, targets, approved }: Arguments,
+) -> Result<Exit> {
     let split = |pair: &String| match pair.split_once('=') {
         Some((name, url)) if !name.contains("://") => Ok((name.to_owned(), url.to_owned())),
         _ => {
@@ -21,20 +24,64 @@ pub async fn execute(Arguments { command, inventory, targets }: Arguments) -> Re
     };
     let targets = targets.iter().map(split).collect::<Result<_>>()?;
     let app = App::open(Config { home: None, inventory, targets }).await?;
-    let outcome = dispatch(&app, command).await;
+    if !matches!(
+        command,
+        Command::Plan { .. }
+            | Command::Restore { .. }
+            | Command::Destroy { .. }
+            | Command::Stop { .. }
+            | Command::Skip { .. }
+    ) {
+        tuning::restore_first(&app).await;
+    }
+    let outcome = dispatch(&app, command, &approved).await;
     app.shut_down().await;
     outcome
 }
 
-async fn dispatch(app: &App, command: Command) -> Result<Exit> {
+async fn dispatch(app: &App, command: Command, approved: &[String]) -> Result<Exit> {
     match command {
-        Command::Plan { profile, output } => return plan(app, &profile, output).await,
-        Command::Run { profile, output } => return run(app, &profile, output).await,
+        Command::Plan { profile, output } => {
+            let profile = app.read_runnable_profile(&profile)?;
+            let survey =
+                supplied(app, approved, async || app.survey(profile.clone()).await, |it| it)
+                    .await?;
+            show(&survey.checked_plan(), output, tables::plan);
+            return Ok(if refuses(&survey) { Exit::Refused } else { Exit::Ok });
+        }
+        Command::Run { profile, output } => {
+            let profile = app.read_runnable_profile(&profile)?;
+            let survey =
+                supplied(app, approved, async || app.prepare(profile.clone()).await, |it| it)
+                    .await?;
+            return run(app, announce(&survey), app.start(survey), output).await;
+        }
+        Command::Resume { session, failed, output } => {
+            let id = app.find_session(&session).await?;
+            let preparing = async || app.prepare_resumption(&id, failed).await;
+            let resumption = supplied(app, approved, preparing, |it| &it.survey).await?;
+            let may_start = announce(&resumption.survey);
+            return run(
+                app,
+                may_start,
+                async { app.resume(resumption).await.map(|()| id) },
+                output,
+            )
+            .await;
+        }
+        Command::Restore { forget, output } => return tuning::restore(app, &forget, output).await,
+        Command::Knobs(search) => tuning::knobs(app, search).await?,
+        Command::Propose { name, save, output } => {
+            tuning::propose(app, &name, save, output).await?
+        }
+        Command::Create(creation) => instances::create(app, creation).await?,
+        Command::Destroy { name } => instances::destroy(app, &name).await?,
         Command::Sessions(output) => {
             show(&app.sessions().await?, output, |sessions| tables::sessions(sessions))
         }
-        Command::Show { session, output } => {
-            show(&app.report(&app.find_session(&session).await?).await?, output, tables::report)
+        Command::Show { session, settings, output } => {
+            let as_text = if settings { record::settings } else { tables::report };
+            show(&app.report(&app.find_session(&session).await?).await?, output, as_text)
         }
         Command::Export { session, out, kind } => export(app, &session, &out, kind).await?,
         Command::Clean { name } => {
@@ -73,45 +120,63 @@ async fn dispatch(app: &App, command: Command) -> Result<Exit> {
     Ok(Exit::Ok)
 }
 
-fn show<T: serde::Serialize>(value: &T, output: Output, as_text: impl Fn(&T) -> String) {
+pub fn show<T: serde::Serialize>(value: &T, output: Output, as_text: impl Fn(&T) -> String) {
     print(&if output.json { to_json(value) } else { as_text(value) });
 }
 
 /// Asks for whatever the failed checks need, for as long as there is someone to ask.
-async fn survey(app: &App, path: &Path) -> Result<Survey> {
-    let profile = app.read_runnable_profile(path)?;
+async fn supplied<T>(
+    app: &App,
+    approved: &[String],
+    check: impl AsyncFn() -> Result<T>,
+    survey_of: impl Fn(&T) -> &Survey,
+) -> Result<T> {
     loop {
-        let survey = app.survey(profile.clone()).await?;
-        let wanting = survey.failures().find(|problem| problem.need.is_some());
-        if !wanting.map_or(Ok(false), |problem| prompts::supply(app, &problem))? {
-            return Ok(survey);
+        let checked = prompts::asking(app, &check).await?;
+        let Some(problem) = survey_of(&checked).failures().find(|it| it.need.is_some()) else {
+            return Ok(checked);
+        };
+        match problem.need.as_deref() {
+            Some(Need::Approval(approval)) if approved.contains(&approval.knob) => {
+                app.approve(approval.clone())
+            }
+            _ if prompts::supply(app, &problem)? => {}
+            _ => return Ok(checked),
         }
     }
-}
-
-async fn plan(app: &App, path: &Path, output: Output) -> Result<Exit> {
-    let survey = survey(app, path).await?;
-    let Survey { plan, checks, .. } = &survey;
-    let whole = json!({ "cells": plan.cells, "run_seconds": plan.run_seconds, "targets": plan.targets, "checks": checks });
-    show(&whole, output, |_| tables::plan(plan, checks));
-    Ok(if refuses(&survey) { Exit::Refused } else { Exit::Ok })
 }
 
 fn refuses(survey: &Survey) -> bool {
     survey.failures().inspect(complain).count() > 0
 }
 
-async fn run(app: &App, path: &Path, output: Output) -> Result<Exit> {
-    let survey = survey(app, path).await?;
-    if refuses(&survey) {
-        return Ok(Exit::Refused);
+/// Says what is about to be done, and returns whether it may be.
+fn announce(survey: &Survey) -> bool {
+    if refuses(survey) {
+        return false;
     }
-    for check in survey.checks.iter().filter(|check| check.problem.is_some()) {
-        note(&format!("warning: {}: {}", check.subject, check.message));
+    for check in &survey.checks {
+        if let Some(problem) = &check.problem {
+            note(&tables::paragraph([format!("warning: {}: {problem}", check.subject)]));
+        }
+    }
+    record::changes(&survey.plan).iter().for_each(|changes| note(changes));
+    true
+}
+
+/// `starting` gives the session's id.
+async fn run(
+    app: &App,
+    may_start: bool,
+    starting: impl Future<Output = Result<String>>,
+    output: Output,
+) -> Result<Exit> {
+    if !may_start {
+        return Ok(Exit::Refused);
     }
     // Listening first, so that no signal can fall between the start and the following.
     let signals = progress::Signals::listen()?;
-    let session = app.start(survey).await?;
+    let session = starting.await?;
     let followed = progress::follow(app, &session, signals).await;
     Ok(match followed {
         Ok(report) => {

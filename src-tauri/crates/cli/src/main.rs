@@ -2,9 +2,12 @@
 
 mod arguments;
 mod commands;
+mod instances;
 mod progress;
 mod prompts;
+mod record;
 mod tables;
+mod tuning;
 
 use std::{io::Write, process::ExitCode};
 
@@ -50,7 +53,7 @@ fn main() -> ExitCode {
 }
 
 fn complain(problem: &Problem) {
-    note(&format!("error: {}", explained(problem)));
+    note(&tables::paragraph(format!("error: {}", explained(problem)).lines().map(Into::into)));
 }
 
 /// Adds what to do about a need when no one can be asked.
@@ -64,6 +67,9 @@ fn explained(problem: &Problem) -> String {
             "{problem} To approve it: dbdyno trust MACHINE --fingerprint {}",
             key.fingerprint
         ),
+        Some(Need::Approval(approval)) => {
+            format!("{problem} To approve it, add --approve {}", approval.knob)
+        }
         None => problem.to_string(),
     }
 }

@@ -25,14 +25,17 @@ pub async fn follow(app: &App, session: &str, mut signals: Signals) -> Result<Se
     };
     let stopping = async {
         signals.next().await;
-        bar.suspend(|| note("Stopping…"));
+        bar.suspend(|| note("Stopping, and putting settings back…"));
         let _ = app.control(session, &Control::Stop).await;
         signals.next().await;
     };
     tokio::select! {
-        () = app.follow_session(session, |event| display.show(event)) => {}
-        () = stopping => std::process::exit(Exit::RunFailed as i32),
+            () = app.follow_session(session, |event| display.show(event)) => {}
+            () = stopping => {
+    note("Gave up. `dbdyno restore` puts back whatever is still changed.");
+    std::process::exit(Exit::RunFailed as i32)
     }
+        }
     bar.finish_and_clear();
     match (display.problem, display.report) {
         (None, Some(report)) => Ok(*report),
@@ -73,8 +76,12 @@ impl Display {
             {
                 continue;
             }
-            let outcome = match &run.reason {
-                Some(reason) => format!("{}. {reason}", run.status.name()),
+            let outcome = match run.reason.as_ref().filter(|_| run.status != RunStatus::Ok) {
+                Some(reason) => format!(
+                    "{}. {}",
+                    run.status.name(),
+                    tables::paragraph(reason.lines().map(Into::into))
+                ),
                 None => format!(
                     "{} TPS, p95 {} ms",
                     tables::number(summary.totals.tps),
@@ -96,6 +103,9 @@ impl Display {
         };
         let (doing, unit) = match phase {
             Phase::Preparing => ("preparing", ""),
+            Phase::Restarting => ("restarting", ""),
+            Phase::CatchingUp => ("waiting for replicas", ""),
+            Phase::Restoring => ("putting settings back", ""),
             Phase::Loading => ("loading", "rows"),
             Phase::Indexing => ("indexing", "tables"),
             Phase::Verifying => ("verifying", "tables"),
@@ -113,7 +123,10 @@ impl Display {
         message += &format!(" · {} left in all", duration(session_seconds_left));
 
         let is_new = self.phase.replace((run.clone(), phase)) != Some((run, phase));
-        if self.bar.is_hidden() && is_new && matches!(phase, Phase::Loading | Phase::Measuring) {
+        if self.bar.is_hidden()
+            && is_new
+            && matches!(phase, Phase::Restarting | Phase::Loading | Phase::Measuring)
+        {
             note(&format!("{}: {message}", title(report, index)));
         }
         self.bar.update(|state| {

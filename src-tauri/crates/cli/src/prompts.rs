@@ -28,10 +28,14 @@ pub fn supply(app: &App, problem: &Problem) -> Result<bool> {
         Need::Secret(request) => Ok(read_secret(request)?
             .map(|secret| app.remember_secret(&request.id, secret))
             .is_some()),
-        Need::HostKey(key) if confirm(key)? => {
+        Need::Approval(approval) if confirm("Let it?")? => {
+            app.approve(approval.clone());
+            Ok(true)
+        }
+        Need::HostKey(key) if confirm(&question_about(key))? => {
             app.trust_host_key(&key.host, &key.fingerprint).map(|()| true)
         }
-        Need::HostKey(_) => Ok(false),
+        Need::HostKey(_) | Need::Approval(_) => Ok(false),
     }
 }
 
@@ -141,13 +145,16 @@ fn read_secret(request: &SecretRequest) -> Result<Option<Secret>> {
     Ok(Some(line.map_err(unreadable)?).filter(|line| !line.is_empty()).map(Secret::new))
 }
 
-fn confirm(key: &HostKey) -> Result<bool> {
-    let question = format!(
-        "Add the {} key {} of {} to {}? [y/N] ",
+fn question_about(key: &HostKey) -> String {
+    format!(
+        "Add the {} key {} of {} to {}?",
         key.algorithm, key.fingerprint, key.host, key.known_hosts
-    );
+    )
+}
+
+fn confirm(question: &str) -> Result<bool> {
     let answer = Term::stderr()
-        .write_str(&question)
+        .write_str(&format!("{question} [y/N] "))
         .and_then(|()| Term::stderr().read_line())
         .map_err(unreadable)?;
     Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))

@@ -2,7 +2,7 @@
 
 use comfy_table::{CellAlignment, Table, presets};
 use dbdyno_model::{
-    Cell, Check, CheckOutcome, Hardware, InventoryView, Plan, RunReport, SessionListing,
+    Cell, Check, CheckOutcome, CheckedPlan, Hardware, InventoryView, RunReport, SessionListing,
     SessionReport, TargetFacts, WorkloadInfo,
     text::{bytes, counted, duration, grouped},
 };
@@ -21,13 +21,13 @@ pub fn cell_title(cell: &Cell) -> String {
         if cell.repeat > 1 { format!(" · repeat {}", cell.repeat) } else { String::new() };
     printable(&format!(
         "{} · {} · {}{repeat}",
-        cell.contender,
+        cell.contender_label(),
         cell.workload_label(),
         counted(cell.clients, "client")
     ))
 }
 
-pub fn plan(plan: &Plan, checks: &[Check]) -> String {
+pub fn plan(CheckedPlan { plan, checks }: &CheckedPlan) -> String {
     let row = |(cell, index): (&Cell, u32)| {
         let timing =
             [cell.warmup_seconds, cell.duration_seconds].map(|seconds| duration(seconds.into()));
@@ -50,18 +50,23 @@ pub fn plan(plan: &Plan, checks: &[Check]) -> String {
             counted(need.loads, "load")
         );
     }
+    text.extend(crate::record::changes(plan).map(|changes| format!("\n{changes}\n")));
     let row = |check: &Check| {
         let outcome = match check.outcome {
             CheckOutcome::Passed => "ok",
             CheckOutcome::Warning => "warning",
             CheckOutcome::Failed => "FAILED",
         };
-        vec![outcome.into(), check.subject.clone(), check.message.clone()]
+        vec![
+            outcome.into(),
+            check.subject.clone(),
+            check.problem.as_ref().map_or(check.message.clone(), ToString::to_string),
+        ]
     };
     format!("{text}\n{}", table(&["check", "of", ""], checks.iter().map(row)))
 }
 
-pub fn report(SessionReport { session, runs, setup }: &SessionReport) -> String {
+pub fn report(SessionReport { session, runs, setup, .. }: &SessionReport) -> String {
     let mut lines = vec![format!("{} ({}): {}", session.name, session.id, session.status.name())];
     lines.extend(session.reason.clone());
     for (name, target) in &setup.targets {
@@ -71,10 +76,26 @@ pub fn report(SessionReport { session, runs, setup }: &SessionReport) -> String 
     for (RunReport { run, summary }, index) in runs.iter().zip(1..) {
         let conditions = dbdyno_app::conditions(&run.cell)
             .map(|conditions| format!("{}: {conditions}", run.cell.workload_label()));
-        lines.extend(conditions.ok().filter(|line| !lines.contains(line)));
-        notes.extend(
-            run.reason.iter().map(|reason| format!("#{index} {}: {reason}", run.status.name())),
-        );
+        let risks = &run.cell.unsafe_settings;
+        let risks = (!risks.is_empty())
+            .then(|| format!("{}: {}", run.cell.contender_label(), risks.join(", ")));
+        let conditions = conditions.map(|line| {
+            format!(
+                "{line}, {} cache",
+                run.cell.params.get(Cell::CACHE).map_or("warm".into(), ToString::to_string)
+            )
+        });
+        for line in conditions.ok().into_iter().chain(risks) {
+            if !lines.contains(&line) {
+                lines.push(line);
+            }
+        }
+        notes.extend(run.reason.iter().flat_map(|reason| reason.lines().enumerate()).map(
+            |(number, line)| match number {
+                0 => format!("#{index} {}: {line}", run.status.name()),
+                _ => format!("    {line}"),
+            },
+        ));
         notes.extend(
             summary
                 .warnings
@@ -115,9 +136,6 @@ pub fn report(SessionReport { session, runs, setup }: &SessionReport) -> String 
         ">retries",
         ">errors",
     ];
-    let paragraph = |lines: Vec<String>| {
-        lines.iter().map(|line| printable(line)).collect::<Vec<_>>().join("\n")
-    };
     [paragraph(lines), table(&header, runs.iter().zip(1..).map(row)), paragraph(notes)].join("\n\n")
 }
 
@@ -125,16 +143,18 @@ pub fn sessions(sessions: &[SessionListing]) -> String {
     if sessions.is_empty() {
         return "There are no sessions yet. Start one with `dbdyno run PROFILE`.".into();
     }
-    let row = |SessionListing { session, runs, runs_ok, .. }: &SessionListing| {
-        vec![
-            session.id.clone(),
-            session.status.name().into(),
-            format!("{runs_ok} of {runs}"),
-            session.name.clone(),
-            session.tags.join(", "),
-        ]
-    };
-    table(&["session", "status", ">runs ok", "name", "tags"], sessions.iter().map(row))
+    let row =
+        |SessionListing { session, runs, runs_ok, unsafe_contenders, .. }: &SessionListing| {
+            vec![
+                session.id.clone(),
+                session.status.name().into(),
+                format!("{runs_ok} of {runs}"),
+                session.name.clone(),
+                session.tags.join(", "),
+                unsafe_contenders.join(", "),
+            ]
+        };
+    table(&["session", "status", ">runs ok", "name", "tags", "unsafe"], sessions.iter().map(row))
 }
 
 pub fn inventory(inventory: &InventoryView) -> String {
@@ -222,7 +242,7 @@ pub fn workloads(workloads: &[WorkloadInfo]) -> String {
 fn identity(index: u32, cell: &Cell) -> Vec<String> {
     vec![
         index.to_string(),
-        cell.contender.clone(),
+        cell.contender_label(),
         cell.workload_label(),
         grouped(cell.clients.into()),
         cell.repeat.to_string(),
@@ -230,7 +250,7 @@ fn identity(index: u32, cell: &Cell) -> Vec<String> {
 }
 
 /// A heading that starts with `>` is of a column that is aligned to the right.
-fn table(header: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
+pub fn table(header: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
     let mut table = Table::new();
     table.load_preset(presets::NOTHING);
     if !header.is_empty() {
@@ -244,6 +264,10 @@ fn table(header: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
         }
     }
     table.trim_fmt()
+}
+
+pub fn paragraph(lines: impl IntoIterator<Item = String>) -> String {
+    lines.into_iter().map(|line| printable(&line)).collect::<Vec<_>>().join("\n")
 }
 
 /// Names come from other people's profiles, and must not steer the terminal.

@@ -18,6 +18,12 @@ use crate::{
 /// A row of an administrative query. NULL is `None`.
 pub type TextRow = Vec<Option<String>>;
 
+/// The first values of a row. NULL, and whatever is missing, is empty.
+pub(crate) fn texts<const N: usize>(row: TextRow) -> [String; N] {
+    let mut values = row.into_iter();
+    std::array::from_fn(|_| values.next().flatten().unwrap_or_default())
+}
+
 pub struct Connection {
     socket: Socket,
     pub(crate) engine: &'static dyn Engine,

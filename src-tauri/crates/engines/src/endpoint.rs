@@ -30,7 +30,7 @@ pub struct Endpoint {
 /// A first look at a target. It changes nothing, and creates no SQLite file.
 pub struct Inspection {
     pub facts: TargetFacts,
-    /// The same for one database, by whatever address it is reached.
+    /// The same for one server, by whatever address it is reached.
     pub identity: String,
     pub connection: Connection,
     pub endpoint: Endpoint,
@@ -81,8 +81,7 @@ impl Endpoint {
         }
         // These need privileges that a benchmark user may lack, and none is worth failing for.
         let identity = engine.identity(&mut connection, &self.address).await.ok().flatten();
-        let identity = identity
-            .unwrap_or_else(|| format!("{}/{}", self.address.server(), self.address.database));
+        let identity = identity.unwrap_or_else(|| self.address.server());
         let encrypted = engine.is_encrypted(&mut connection).await.ok().flatten();
         let data_directory =
             engine.data_directory(&mut connection, &self.address).await.ok().flatten();
@@ -102,11 +101,21 @@ impl Endpoint {
         self.engine
     }
 
+    /// The two share their record of abandoned connections.
+    pub fn with_knobs(&self, knobs: Params) -> Self {
+        Self { knobs, ..self.clone() }
+    }
+
+    /// Connects, and puts a failure in plain words.
+    pub async fn open(&self) -> Result<Connection> {
+        self.connect().await.map_err(|error| self.explain(&error))
+    }
+
     pub async fn connect(&self) -> Result<Connection, DbError> {
         let opening = async {
             let mut connection = self.connect_plainly().await?;
             for (name, value) in &self.knobs {
-                self.engine.set_knob(&mut connection, name, value).await?;
+                self.engine.set_knob(&mut connection, name, &value.to_string()).await?;
             }
             Ok(connection)
         };

@@ -1,9 +1,9 @@
 //! What DB Dyno needs from an engine.
 
 use async_trait::async_trait;
-use dbdyno_model::{Address, ProblemCode, Scalar, Wire};
+use dbdyno_model::{Address, ProblemCode, Wire};
 
-use crate::{Connection, DbError, Dialect, Recovery, Rows, Table};
+use crate::{Connection, DbError, Dialect, Operable, Recovery, Rows, Table, Tunable};
 
 /// Hands a table's rows to a bulk load, a batch at a time.
 pub trait RowSource: Send {
@@ -40,7 +40,7 @@ pub struct Limit {
 }
 
 #[async_trait]
-pub trait Engine: Sync {
+pub trait Engine: Tunable + Operable {
     /// As the store spells it.
     fn id(&self) -> &'static str;
     fn name(&self) -> &'static str;
@@ -68,13 +68,15 @@ pub trait Engine: Sync {
 
     /// The table's columns, indexes and storage as the catalogue has them now, in any stable form.
     async fn shape_of(&self, connection: &mut Connection, table: &str) -> Result<String, DbError>;
-    /// The same for one database, by whatever address it is reached.
+    /// The same for one server, by whatever address it is reached.
     async fn identity(
         &self,
         connection: &mut Connection,
         address: &Address,
     ) -> Result<Option<String>, DbError>;
 
+    /// Those of [`crate::TableOptions::NAMES`] that it has.
+    fn table_options(&self) -> &'static [&'static str];
     /// Why the engine cannot hold this table.
     fn objection_to(&self, table: &Table) -> Option<String> {
         table.objection_to_storage_engine(self.name())
@@ -100,31 +102,6 @@ pub trait Engine: Sync {
         Ok(())
     }
 
-    /// Sets a knob for this connection, and fails unless the value took.
-    async fn set_knob(
-        &self,
-        connection: &mut Connection,
-        name: &str,
-        value: &Scalar,
-    ) -> Result<(), DbError>;
-    /// Like `set_knob`, for a connection that is then thrown away. Leaves no trace.
-    async fn try_knob(
-        &self,
-        connection: &mut Connection,
-        name: &str,
-        value: &Scalar,
-    ) -> Result<(), DbError> {
-        self.set_knob(connection, name, value).await
-    }
-    /// The present value of a knob that would outlast the connection that sets it.
-    async fn lasting_value(
-        &self,
-        _connection: &mut Connection,
-        _name: &str,
-    ) -> Result<Option<Scalar>, DbError> {
-        Ok(None)
-    }
-
     /// Readies a new connection, and returns the server's id for it.
     async fn greet(&self, connection: &mut Connection) -> Result<Option<u64>, DbError>;
     /// Ends connections of ours that were dropped in mid-statement.
@@ -133,8 +110,7 @@ pub trait Engine: Sync {
 
 impl Relation {
     pub(crate) fn from_name_and_comment(row: crate::TextRow) -> Self {
-        let mut values = row.into_iter().map(Option::unwrap_or_default);
-        let name = values.next().unwrap_or_default();
-        Self { ours: values.next() == Some(Table::mark(&name)), name }
+        let [name, comment] = crate::texts(row);
+        Self { ours: comment == Table::mark(&name), name }
     }
 }

@@ -1,5 +1,9 @@
 //! Tables as data. A workload declares them; each engine writes its own DDL for them.
 
+use dbdyno_model::{Params, Problem, Result, Scalar, pointer_step};
+
+use crate::knobs::truth;
+
 /// Names here come from workloads, never from users, so they need no quoting.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Table {
@@ -10,6 +14,57 @@ pub struct Table {
     pub indexes: Vec<Index>,
     /// In place of the usual one, which for MySQL and its kin is InnoDB.
     pub storage_engine: Option<String>,
+    pub options: TableOptions,
+}
+
+/// What a contender asks of its tables.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct TableOptions {
+    pub unlogged: bool,
+    pub fill_factor: Option<u8>,
+    /// Only letters and digits.
+    pub charset: Option<String>,
+}
+
+impl TableOptions {
+    pub const NAMES: [&str; 3] = ["unlogged", "fill_factor", "charset"];
+
+    pub fn parse(given: &Params) -> Result<Self> {
+        let mut options = Self::default();
+        for (name, value) in given {
+            let must_be = |what| {
+                Problem::invalid(format!("\"{name}\" must be {what}, not {value}."))
+                    .at(pointer_step(name))
+            };
+            match (name.as_str(), value) {
+                ("unlogged", _) => {
+                    options.unlogged =
+                        truth(&value.to_string()).ok_or_else(|| must_be("true or false"))?;
+                }
+                ("fill_factor", Scalar::Integer(percent @ 10..=100)) => {
+                    options.fill_factor = Some(*percent as u8);
+                }
+                ("fill_factor", _) => return Err(must_be("a whole number from 10 to 100")),
+                ("charset", Scalar::Text(text))
+                    if !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric()) =>
+                {
+                    options.charset = Some(text.to_lowercase());
+                }
+                ("charset", _) => return Err(must_be("the name of a character set")),
+                _ => {
+                    let unknown = Problem::unknown("table option", name, Self::NAMES);
+                    return Err(unknown.at(pointer_step(name)));
+                }
+            }
+        }
+        Ok(options)
+    }
+
+    /// The names of those that differ from an ordinary table's.
+    pub fn in_use(&self) -> impl Iterator<Item = &'static str> {
+        let used = [self.unlogged, self.fill_factor.is_some(), self.charset.is_some()];
+        Self::NAMES.into_iter().zip(used).filter_map(|(name, used)| used.then_some(name))
+    }
 }
 
 /// No column is nullable.

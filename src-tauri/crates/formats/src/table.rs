@@ -115,6 +115,9 @@ pub fn results_table(report: &SessionReport) -> (Vec<String>, Vec<Vec<Value>>) {
                 "earlier_writing_runs",
                 json!(run.dataset.as_ref().map(|dataset| dataset.earlier_writing_runs)),
             ),
+            ("attempt", json!(run.attempt)),
+            ("unsafe", json!(cell.unsafe_settings.join(", "))),
+            ("failure", json!(run.failure)),
             ("reason", json!(run.reason)),
             ("warnings", json!(warnings.join(" "))),
         ];

@@ -12,7 +12,7 @@ pub type Result<T, E = Problem> = std::result::Result<T, E>;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Problem {
     pub code: ProblemCode,
-    /// A whole sentence that names the cause.
+    /// A whole sentence that names the cause. Further lines are quoted from a log.
     pub message: String,
     pub advice: Option<String>,
     /// A JSON pointer to the part of a profile or an inventory that is at fault.
@@ -38,6 +38,8 @@ pub enum ProblemCode {
     Busy,
     Unsupported,
     Database,
+    /// A command of the inventory ended with an error.
+    Command,
     Storage,
     Internal,
 }
@@ -125,6 +127,15 @@ impl Problem {
         self
     }
 
+    /// Adds lines of a log below the message, in place of any earlier ones.
+    pub fn quoting(mut self, lines: &[String]) -> Self {
+        if !lines.is_empty() {
+            let sentence = self.message.lines().next().unwrap_or_default();
+            self.message = format!("{sentence}\n{}", without_passwords(&lines.join("\n")));
+        }
+        self
+    }
+
     pub fn needing(mut self, need: Need) -> Self {
         self.need = Some(Box::new(need));
         self
@@ -145,8 +156,11 @@ impl Problem {
 
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)?;
-        self.advice.iter().try_for_each(|advice| write!(f, " {advice}"))
+        let end = self.message.find('\n').unwrap_or(self.message.len());
+        let (sentence, quoted) = self.message.split_at(end);
+        f.write_str(sentence)?;
+        self.advice.iter().try_for_each(|advice| write!(f, " {advice}"))?;
+        f.write_str(quoted)
     }
 }
 

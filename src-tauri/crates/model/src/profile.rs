@@ -113,7 +113,8 @@ pub struct WorkloadEntry {
 
 impl WorkloadEntry {
     /// The keys of an entry that are not options of its workload.
-    pub const OWN_KEYS: [&str; 7] = ["kind", "name", "clients", "warmup", "duration", "repeats", "cache"];
+    pub const OWN_KEYS: [&str; 7] =
+        ["kind", "name", "clients", "warmup", "duration", "repeats", "cache"];
 
     pub fn label(&self) -> &str {
         self.name.as_deref().unwrap_or(&self.kind)

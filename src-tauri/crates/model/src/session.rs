@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{EffectiveSettings, Hardware, Problem, Profile, RunReport, TargetFacts, TimelineUpdate, Volume};
+use crate::{
+    EffectiveSettings, Hardware, Problem, Profile, RunReport, TargetFacts, TimelineUpdate, Volume,
+};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Session {

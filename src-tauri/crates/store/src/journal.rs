@@ -13,7 +13,7 @@ pub struct JournalEntry<Change> {
 
 impl Store {
     /// The entry is on disk, and survives a power cut, before this returns.
-    pub async fn journal(&self, session: &str, change: &impl Serialize) -> Result<()> {
+    pub async fn journal(&self, session: &str, change: &impl Serialize) -> Result<i64> {
         let mut connection = self.pool.acquire().await.explain(self)?;
         // Closed afterwards, so that the pool gets no connection that syncs every tick.
         connection.close_on_drop();
@@ -23,7 +23,7 @@ impl Store {
             .bind(to_json(change))
             .execute(&mut *connection)
             .await
-            .map(drop)
+            .map(|done| done.last_insert_rowid())
             .explain(self)
     }
 
@@ -31,11 +31,26 @@ impl Store {
     pub async fn journal_entries<Change: DeserializeOwned>(
         &self,
     ) -> Result<Vec<JournalEntry<Change>>> {
+        self.entries("SELECT id, session_id, change FROM changes ORDER BY id DESC").await
+    }
+
+    /// Those of sessions that no longer run, newest first.
+    pub async fn abandoned_journal_entries<Change: DeserializeOwned>(
+        &self,
+    ) -> Result<Vec<JournalEntry<Change>>> {
+        self.entries(
+            "SELECT id, session_id, change FROM changes
+             WHERE session_id NOT IN (SELECT id FROM sessions WHERE status = 'running') ORDER BY id DESC",
+        )
+        .await
+    }
+
+    async fn entries<Change: DeserializeOwned>(
+        &self,
+        sql: &'static str,
+    ) -> Result<Vec<JournalEntry<Change>>> {
         let rows: Vec<(i64, String, String)> =
-            sqlx::query_as("SELECT id, session_id, change FROM changes ORDER BY id DESC")
-                .fetch_all(&self.pool)
-                .await
-                .explain(self)?;
+            sqlx::query_as(sql).fetch_all(&self.pool).await.explain(self)?;
         rows.into_iter()
             .map(|(id, session, change)| {
                 Ok(JournalEntry { id, session, change: self.parse(&change)? })

@@ -6,6 +6,7 @@ mod journal;
 mod lock;
 mod runs;
 mod sessions;
+mod settings;
 mod ticks;
 
 use std::{
@@ -29,8 +30,10 @@ pub use ticks::{TickCursor, TickWriter};
 
 const FILE_NAME: &str = "sessions.db";
 /// Never edit a released one: add the next.
-const MIGRATIONS: [(&str, &str); 1] =
-    [("sessions", include_str!("../migrations/0001_sessions.sql"))];
+const MIGRATIONS: [(&str, &str); 2] = [
+    ("sessions", include_str!("../migrations/0001_sessions.sql")),
+    ("tuning", include_str!("../migrations/0002_tuning.sql")),
+];
 const RESERVE_NAME: &str = "reserve";
 const RESERVE_BYTES: usize = 512 << 10;
 

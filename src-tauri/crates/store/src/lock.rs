@@ -18,7 +18,7 @@ pub struct Lock {
 }
 
 impl Lock {
-    /// Also removes the file. Only for a name whose lock will never again protect anything.
+    /// Also removes the file. Only for a name that no one is waiting for.
     pub fn retire(self) {
         let _ = fs::remove_file(&self.path);
     }

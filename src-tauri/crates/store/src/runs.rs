@@ -10,29 +10,32 @@ pub struct StoredRun {
     pub run: Run,
     /// Absent unless the asked-for analysis version computed it.
     pub summary: Option<Summary>,
+    /// A later attempt has taken its place.
+    pub is_superseded: bool,
 }
 
-type Row = (String, String, Option<String>);
+type Row = (String, String, Option<String>, bool);
 
 impl Store {
-    /// Adds a run after the session's others.
+    /// Adds a run in the place of the attempt that it `replaces`, or else after the session's others.
     pub(crate) async fn append_run(
         &self,
         connection: &mut SqliteConnection,
         session: &str,
         run: &Run,
+        replaces: Option<&str>,
     ) -> Result<()> {
-        sqlx::query(
-            "INSERT INTO runs (id, session_id, position, status, contender, workload, record)
-             VALUES (?1, ?2, (SELECT coalesce(max(position), 0) + 1 FROM runs WHERE session_id = ?2), ?3, ?4, ?5, ?6)",
+        sqlx::query("INSERT INTO runs (id, session_id, position, status, contender, workload, record, is_unsafe)
+             VALUES (?1, ?2, coalesce((SELECT position FROM runs WHERE id = ?8), (SELECT max(position) + 1 FROM runs WHERE session_id = ?2), 1),
+                     ?3, ?4, ?5, ?6, ?7);
+             UPDATE runs SET superseded = 1 WHERE id = ?8",
         )
         .bind(&run.id)
         .bind(session)
         .bind(run.status.name())
         .bind(&run.cell.contender)
         .bind(&run.cell.workload)
-        .bind(to_json(run))
-        .execute(connection)
+        .bind(to_json(run)).bind(!run.cell.unsafe_settings.is_empty()).bind(replaces).execute(connection)
         .await
         .map(drop)
         .explain(self)
@@ -41,20 +44,23 @@ impl Store {
     /// Runs can join a session while it goes on.
     pub async fn add_run(&self, session: &str, run: &Run) -> Result<()> {
         let mut transaction = self.write().await?;
-        self.append_run(&mut transaction, session, run).await?;
+        self.append_run(&mut transaction, session, run, None).await?;
         self.touch(&mut transaction, &run.id).await?;
         transaction.commit().await.explain(self)
     }
 
     pub async fn update_run(&self, run: &Run) -> Result<()> {
         let mut transaction = self.write().await?;
-        sqlx::query("UPDATE runs SET status = ?, record = ?, summary = NULL WHERE id = ?")
-            .bind(run.status.name())
-            .bind(to_json(run))
-            .bind(&run.id)
-            .execute(&mut *transaction)
-            .await
-            .explain(self)?;
+        sqlx::query(
+            "UPDATE runs SET status = ?, record = ?, is_unsafe = ?, summary = NULL WHERE id = ?",
+        )
+        .bind(run.status.name())
+        .bind(to_json(run))
+        .bind(!run.cell.unsafe_settings.is_empty())
+        .bind(&run.id)
+        .execute(&mut *transaction)
+        .await
+        .explain(self)?;
         self.touch(&mut transaction, &run.id).await?;
         transaction.commit().await.explain(self)
     }
@@ -78,7 +84,7 @@ impl Store {
     /// In the order in which they run.
     pub async fn runs(&self, session: &str, analysis_version: u32) -> Result<Vec<StoredRun>> {
         let rows: Vec<Row> = sqlx::query_as(
-            "SELECT session_id, record, iif(analysis_version = ?, summary, NULL) FROM runs WHERE session_id = ? ORDER BY position",
+            "SELECT session_id, record, iif(analysis_version = ?, summary, NULL), superseded FROM runs WHERE session_id = ? ORDER BY position, rowid",
         )
         .bind(analysis_version)
         .bind(session)
@@ -89,7 +95,7 @@ impl Store {
     }
 
     pub async fn run(&self, id: &str, analysis_version: u32) -> Result<StoredRun> {
-        let row: Option<Row> = sqlx::query_as("SELECT session_id, record, iif(analysis_version = ?, summary, NULL) FROM runs WHERE id = ?")
+        let row: Option<Row> = sqlx::query_as("SELECT session_id, record, iif(analysis_version = ?, summary, NULL), superseded FROM runs WHERE id = ?")
             .bind(analysis_version)
             .bind(id)
             .fetch_optional(&self.pool)
@@ -102,11 +108,12 @@ impl Store {
         self.stored_run(row.ok_or_else(absent)?)
     }
 
-    fn stored_run(&self, (session, record, summary): Row) -> Result<StoredRun> {
+    fn stored_run(&self, (session, record, summary, is_superseded): Row) -> Result<StoredRun> {
         Ok(StoredRun {
             session,
             run: self.parse(&record)?,
             summary: summary.map(|json| self.parse(&json)).transpose()?,
+            is_superseded,
         })
     }
 

@@ -47,7 +47,21 @@ impl Store {
         .await
         .explain(self)?;
         for run in runs {
-            self.append_run(&mut transaction, &session.id, run).await?;
+            self.append_run(&mut transaction, &session.id, run, None).await?;
+        }
+        transaction.commit().await.explain(self)
+    }
+
+    /// Sets an ended session running again. A run that names an earlier attempt takes its place.
+    pub async fn reopen_session(&self, id: &str, runs: &[(Run, Option<String>)]) -> Result<()> {
+        let mut transaction = self.write().await?;
+        sqlx::query("UPDATE sessions SET status = 'running', reason = NULL, ended_at = NULL, revision = revision + 1 WHERE id = ?")
+            .bind(id)
+            .execute(&mut *transaction)
+            .await
+            .explain(self)?;
+        for (run, replaces) in runs.iter().filter(|(_, replaces)| replaces.is_some()) {
+            self.append_run(&mut transaction, id, run, replaces.as_deref()).await?;
         }
         transaction.commit().await.explain(self)
     }
@@ -109,28 +123,37 @@ impl Store {
 
     /// Newest first.
     pub async fn sessions(&self) -> Result<Vec<SessionListing>> {
-        let rows: Vec<(String, String, String, u32, u32, u32)> = sqlx::query_as(select_session!(
-            ", contenders, workloads, runs, ok, failed FROM sessions JOIN (
+        type Row = (String, String, String, String, u32, u32, u32);
+        let rows: Vec<Row> = sqlx::query_as(select_session!(
+            ", contenders, unsafe_contenders, workloads, runs, ok, failed FROM sessions JOIN (
                 SELECT session_id, json_group_array(DISTINCT contender) AS contenders,
+                       json_group_array(DISTINCT contender) FILTER (WHERE is_unsafe) AS unsafe_contenders,
                        json_group_array(DISTINCT workload) AS workloads, count(*) AS runs,
                        sum(status = 'ok') AS ok, sum(status = 'failed') AS failed
-                FROM runs GROUP BY session_id
+                FROM runs WHERE NOT superseded GROUP BY session_id
             ) ON session_id = id ORDER BY sessions.rowid DESC"
         ))
         .fetch_all(&self.pool)
         .await
         .explain(self)?;
-        let listing = |(session, contenders, workloads, runs, runs_ok, runs_failed): (
-            String,
-            String,
-            String,
-            _,
-            _,
-            _,
-        )| {
-            let (session, contenders, workloads) =
-                (self.parse(&session)?, self.parse(&contenders)?, self.parse(&workloads)?);
-            Ok(SessionListing { session, contenders, workloads, runs, runs_ok, runs_failed })
+        let listing = |(
+            session,
+            contenders,
+            unsafe_contenders,
+            workloads,
+            runs,
+            runs_ok,
+            runs_failed,
+        ): Row| {
+            Ok(SessionListing {
+                session: self.parse(&session)?,
+                contenders: self.parse(&contenders)?,
+                unsafe_contenders: self.parse(&unsafe_contenders)?,
+                workloads: self.parse(&workloads)?,
+                runs,
+                runs_ok,
+                runs_failed,
+            })
         };
         rows.into_iter().map(listing).collect()
     }

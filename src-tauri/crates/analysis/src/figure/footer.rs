@@ -1,7 +1,7 @@
 //! The conditions and caveats that travel inside a figure. They name no host and no address.
 
 use dbdyno_model::{
-    Hardware, LOCAL_MACHINE, RunStatus, TargetRecord, WarningKind,
+    Cell, Failure, Hardware, LOCAL_MACHINE, RunStatus, TargetRecord, WarningKind,
     text::{counted, duration},
 };
 
@@ -13,7 +13,11 @@ pub(super) fn conditions(lines: &[Line<'_>]) -> Vec<String> {
         let cell = run.cell();
         let (warmup, measured) =
             (duration(cell.warmup_seconds.into()), duration(cell.duration_seconds.into()));
-        format!("{}, {}; {warmup} warm-up, {measured} measured.", cell.kind, run.conditions)
+        let cache = cache_of(run);
+        format!(
+            "{}, {}; {cache}, {warmup} warm-up, {measured} measured.",
+            cell.kind, run.conditions
+        )
     });
     paragraphs.push(by_line(lines, engine).join(" "));
     paragraphs.extend(by_line(lines, placement));
@@ -35,13 +39,36 @@ pub(super) fn caveats(lines: &[Line<'_>], left_out: usize) -> Vec<String> {
         caveats.push("Some lines pay for TLS and others do not.".to_owned());
     }
     caveats.extend(unequal_wear(lines));
-    caveats.extend(wherever(lines, "A run failed", |run| run.is(RunStatus::Failed)));
+    let finished = || all().filter(|run| run.is(RunStatus::Ok));
+    if distinct(finished().map(|run| run.cell().is_cold())).len() > 1 {
+        caveats.push("Some runs began with a cold cache and others did not.".to_owned());
+    }
+    caveats.extend(lines.iter().filter_map(|line| {
+        let risks = distinct(
+            line.runs.iter().flat_map(|run| run.cell().unsafe_settings.iter().map(String::as_str)),
+        );
+        (!risks.is_empty()).then(|| {
+            format!("{} gives up durability: {}.", line.runs[0].cell().contender, risks.join(", "))
+        })
+    }));
+    caveats = distinct(caveats);
+    for (failure, what) in [
+        (None, "A run failed"),
+        (Some(Failure::Knob), "A knob did not take"),
+        (Some(Failure::ServerDied), "The server died"),
+        (Some(Failure::OutOfMemory), "The server ran out of memory"),
+    ] {
+        caveats.extend(wherever(lines, what, |run| {
+            run.is(RunStatus::Failed) && run.report.run.failure == failure
+        }));
+    }
     for (kind, what) in [
         (WarningKind::MostlyMisses, "Most statements found no row"),
         (WarningKind::Drained, "The tables drained"),
         (WarningKind::Outage, "Connections were lost"),
         (WarningKind::Stalled, "Whole seconds passed without a transaction"),
         (WarningKind::Unfinished, "Latency leaves out transactions that were stuck at the end"),
+        (WarningKind::NotCold, "A run that was to be cold was not"),
         (WarningKind::Errors, "Some transactions failed"),
         (WarningKind::ClientCpu, "The clients' CPU was saturated"),
     ] {
@@ -114,7 +141,7 @@ fn wherever(
 
 /// Each distinct description once, after the lines that it is true of unless it is true of all.
 fn by_line(lines: &[Line<'_>], describe: impl Fn(&FigureRun<'_>) -> String) -> Vec<String> {
-    let described: Vec<_> = lines.iter().map(|line| (line, describe(line.runs[0]))).collect();
+    let described: Vec<_> = lines.iter().map(|line| (line, describe(line.example()))).collect();
     let texts = distinct(described.iter().map(|(_, text)| text));
     let paragraph = |text: &&String| {
         let (ours, others): (Vec<_>, Vec<_>) = described.iter().partition(|(_, own)| own == *text);
@@ -142,8 +169,28 @@ fn engine(run: &FigureRun<'_>) -> String {
         parts.push(format!("{} {}", facts.engine_name, facts.version));
         parts.extend((facts.encrypted == Some(true)).then(|| "TLS".to_owned()));
     }
-    parts.extend(run.cell().knobs().iter().map(|(name, value)| format!("{name}={value}")));
+    let cell = run.cell();
+    let replicas = target(run)
+        .into_iter()
+        .flat_map(|target| &target.nodes)
+        .filter(|node| ["standby", "replica"].contains(&node.role.as_str()));
+    parts.extend(
+        Some(replicas.count() as u64)
+            .filter(|count| *count > 0)
+            .map(|count| counted(count, "replica")),
+    );
+    let settings = [cell.knobs(), cell.machine_knobs(), cell.table_options()].into_iter().flatten();
+    parts.extend(settings.map(|(name, value)| format!("{name}={value}")));
+    parts.extend(cell.isolation().map(|level| level.name().to_owned()));
     parts.join(", ") + "."
+}
+
+fn cache_of(run: &FigureRun<'_>) -> &'static str {
+    match run.cell().params.get(Cell::CACHE).map(ToString::to_string).as_deref() {
+        Some("cold") => "cold cache",
+        Some("restarted") => "server restarted, page cache warm",
+        _ => "warm cache",
+    }
 }
 
 fn servers(run: &FigureRun<'_>) -> Vec<String> {

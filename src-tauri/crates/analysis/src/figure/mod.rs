@@ -24,6 +24,13 @@ struct Line<'a> {
     runs: Vec<&'a FigureRun<'a>>,
 }
 
+impl<'a> Line<'a> {
+    /// The run whose conditions stand for the line's. One that failed may never have been set up.
+    fn example(&self) -> &'a FigureRun<'a> {
+        self.runs.iter().find(|run| run.is(RunStatus::Ok)).unwrap_or(&self.runs[0])
+    }
+}
+
 impl FigureRun<'_> {
     fn cell(&self) -> &Cell {
         &self.report.run.cell
@@ -107,7 +114,9 @@ fn group<'a>(runs: &[&'a FigureRun<'a>]) -> Vec<Line<'a>> {
     let identities = distinct(runs.iter().copied().map(identity));
     let several_workloads = distinct(identities.iter().map(|(.., workload)| workload)).len() > 1;
     let line = |own @ (session, contender, workload): &(&Session, &String, String)| {
-        let mut label = (*contender).clone();
+        let own_runs: Vec<_> = runs.iter().copied().filter(|run| identity(run) == *own).collect();
+        let least_safe = own_runs.iter().max_by_key(|run| run.cell().unsafe_settings.len());
+        let mut label = least_safe.map_or_else(String::new, |run| run.cell().contender_label());
         if several_workloads {
             label += &format!(" · {workload}");
         }
@@ -125,7 +134,7 @@ fn group<'a>(runs: &[&'a FigureRun<'a>]) -> Vec<Line<'a>> {
         } else if !twins.is_empty() {
             label += &format!(" · {}", session.name);
         }
-        Line { label, runs: runs.iter().copied().filter(|run| identity(run) == *own).collect() }
+        Line { label, runs: own_runs }
     };
     identities.iter().map(line).collect()
 }

@@ -1,14 +1,17 @@
 //! Whether the largest cell fits: connections, prepared statements, open files and disk space.
 
-use dbdyno_engines::{Connection, Limit};
+use std::collections::BTreeMap;
+
+use dbdyno_engines::Limit;
 use dbdyno_machines::{Link, shell_quote};
 use dbdyno_model::{
-    Check, CheckTopic, LOCAL_MACHINE, Plan, Problem, ProblemCode, Volume,
+    Cell, Check, CheckTopic, LOCAL_MACHINE, Plan, Problem, ProblemCode, Result, Volume,
     text::{bytes, counted, grouped},
 };
+use dbdyno_workloads::build;
 
-use super::{Findings, target::Demand};
-use crate::{App, blocking, process::open_file_limit};
+use super::{Findings, FoundTarget, target::heaviest};
+use crate::{App, blocking, process::open_file_limit, recipe::Recipe};
 
 /// The store, SSH, the window, and each load thread's poller.
 const FILES_BESIDE_CLIENTS: u64 = 100;
@@ -16,71 +19,77 @@ const FILES_BESIDE_CLIENTS: u64 = 100;
 const BYTES_PER_TICK: u64 = 1000;
 const STORE_HEADROOM_BYTES: u64 = 1 << 20;
 
-/// Returns how many connections the server can spare.
-pub(super) async fn of_server(
-    connection: &mut Connection,
-    demands: &[Demand<'_>],
-    findings: &mut Findings,
-) -> Option<u64> {
-    let engine = connection.engine();
-    let limits = match engine.limits(connection).await {
-        Ok(limits) => limits,
-        Err(error) => {
-            findings.warn(CheckTopic::Connections, error.explain("read the server's limits"));
-            return None;
-        }
-    };
-    let clients = demands.iter().map(|demand| u64::from(demand.cell.clients)).max()?;
-    let statements_of = |demand: &Demand<'_>| {
-        let program = demand.workload.program(engine.dialect());
-        program.statements().iter().filter(|statement| statement.is_prepared()).count() as u64
-            * u64::from(demand.cell.clients)
-    };
-    let statements = demands.iter().map(statements_of).max()?;
+/// A contender's knobs count: it may raise `max_connections` for its own clients.
+pub(super) fn of_server(
+    name: &str,
+    found: &FoundTarget,
+    plan: &Plan,
+    recipes: &BTreeMap<String, Recipe>,
+) -> Result<Vec<Check>> {
+    let (mut findings, limits) = (Findings::about(name), &found.limits);
+    let mut demands = Vec::new();
+    for cell in heaviest(plan, name).into_iter().filter(|cell| found.objection_to(cell).is_none()) {
+        let program = build(&cell.workload_spec())?.program(found.endpoint.engine().dialect());
+        demands
+            .push((cell, program.statements().iter().filter(|it| it.is_prepared()).count() as u64));
+    }
     let own_files = open_file_limit().map(|value| Limit {
         setting: "this machine's open-file limit (ulimit -n)",
         value,
         free: value,
     });
+    let with_knobs = |limit: &Limit, cell: &Cell| {
+        let set = recipes
+            .get(&cell.contender)
+            .and_then(|it| it.primary_value(limit.setting)?.parse().ok());
+        let value = set.unwrap_or(limit.value);
+        Limit { value, free: (limit.free + value).saturating_sub(limit.value), ..*limit }
+    };
 
-    for (topic, limit, needed, noun, otherwise) in [
-        (CheckTopic::Connections, &limits.connections, clients, "connection", "use fewer clients"),
+    // Each need is so much for every client, or else each client's statements, plus a fixed part.
+    let fewer = "use fewer clients";
+    for (topic, limit, (per_client, fixed), noun, otherwise) in [
+        (CheckTopic::Connections, &limits.connections, (Some(1), 0), "connection", fewer),
         (
             CheckTopic::PreparedStatements,
             &limits.prepared_statements,
-            statements,
+            (None, 0),
             "prepared statement",
             "set \"prepared\": false, or use fewer tables or clients",
         ),
-        (CheckTopic::OpenFiles, &limits.open_files, clients, "open file", "use fewer clients"),
+        (CheckTopic::OpenFiles, &limits.open_files, (Some(1), 0), "open file", fewer),
         (
             CheckTopic::OpenFiles,
             &own_files,
-            clients * limits.files_per_client + FILES_BESIDE_CLIENTS,
+            (Some(limits.files_per_client), FILES_BESIDE_CLIENTS),
             "open file",
-            "use fewer clients",
+            fewer,
         ),
     ] {
-        let Some(Limit { setting, value, free }) = limit.as_ref().filter(|_| needed > 0) else {
-            continue;
-        };
+        let cases = demands.iter().filter_map(|(cell, statements)| {
+            let needed = u64::from(cell.clients) * per_client.unwrap_or(*statements) + fixed;
+            Some((needed, with_knobs(limit.as_ref().filter(|_| needed > 0)?, cell)))
+        });
+        let tightest =
+            cases.min_by_key(|(needed, limit)| i128::from(limit.free) - i128::from(*needed));
+        let Some((needed, Limit { setting, value, free })) = tightest else { continue };
         let message = format!(
             "The largest run needs {}; {setting} leaves {}.",
             counted(needed, noun),
-            grouped(*free)
+            grouped(free)
         );
-        if needed <= *free {
+        if needed <= free {
             findings.pass(topic, message);
         } else {
             let advice = format!(
                 "Raise it from {} to at least {}, or {otherwise}.",
-                grouped(*value),
+                grouped(value),
                 grouped(value + needed - free)
             );
             findings.fail(topic, Problem::new(ProblemCode::Limit, message).advise(advice));
         }
     }
-    limits.connections.map(|limit| limit.free)
+    Ok(findings.checks)
 }
 
 /// Returns the file system under the data directory.

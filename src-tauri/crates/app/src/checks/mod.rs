@@ -1,18 +1,31 @@
 //! The pre-run checks. They cover the whole sweep, and change nothing.
 
 mod capacity;
+mod findings;
+mod knobs;
+mod machine_knobs;
+mod server_changes;
 mod target;
+mod tuning;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use dbdyno_machines::Link;
 use dbdyno_model::{
-    Cell, Check, CheckOutcome, CheckTopic, Hardware, LOCAL_MACHINE, Plan, Problem, ProblemCode,
-    Profile, Result, text::counted,
+    Cell, Check, CheckOutcome, CheckTopic, CheckedPlan, Hardware, LOCAL_MACHINE, Plan, Problem,
+    ProblemCode, Profile, Result, Setup, VERSION, text::counted,
 };
 use futures_util::future::join_all;
 
-use crate::{App, inventory::find_target, machines::find_machine};
+use crate::{
+    App,
+    arrangement::Arrangement,
+    deployment::Deployment,
+    inventory::{ResolvedTarget, find_target},
+    machines::Machines,
+    planner::{self, Layout},
+    undo::Change,
+};
+use findings::Findings;
 pub(crate) use target::FoundTarget;
 
 /// A profile's plan and checks, with what they found. A session starts from one.
@@ -20,11 +33,9 @@ pub struct Survey {
     pub plan: Plan,
     pub checks: Vec<Check>,
     pub(crate) profile: Profile,
-    pub(crate) machines: Machines,
     pub(crate) targets: BTreeMap<String, FoundTarget>,
+    pub(crate) arrangement: Arrangement,
 }
-
-pub(crate) type Machines = BTreeMap<String, (Link, Hardware)>;
 
 impl Survey {
     /// The problems that keep the session from starting, each with its subject.
@@ -32,50 +43,149 @@ impl Survey {
         let failed = self.checks.iter().filter(|check| check.outcome == CheckOutcome::Failed);
         failed.filter_map(|check| Some(check.problem.clone()?.about(&check.subject)))
     }
+
+    pub fn checked_plan(&self) -> CheckedPlan {
+        CheckedPlan { plan: self.plan.clone(), checks: self.checks.clone() }
+    }
+
+    pub(crate) fn setup(&self) -> Setup {
+        let (targets, machines) = (self.targets.iter(), self.arrangement.machines.iter());
+        Setup {
+            dbdyno_version: VERSION.into(),
+            profile: self.profile.clone(),
+            targets: targets.map(|(name, found)| (name.clone(), found.record.clone())).collect(),
+            machines: machines.map(|(name, it)| (name.clone(), it.hardware.clone())).collect(),
+        }
+    }
 }
 
 impl App {
     pub async fn survey(&self, profile: Profile) -> Result<Survey> {
-        let plan = self.plan(&profile)?;
+        self.plan(&profile)?;
+        let layout = planner::lay_out(&profile)?;
+        self.survey_cells(profile, layout).await
+    }
+
+    /// A survey for a session that is to start now. First it undoes what dead sessions left, and
+    /// makes or starts the profile's throw-away targets.
+    pub async fn prepare(&self, profile: Profile) -> Result<Survey> {
+        self.clear_for(&self.plan(&profile)?.cells).await?;
+        self.survey(profile).await
+    }
+
+    pub(crate) async fn clear_for(&self, cells: &[Cell]) -> Result<()> {
+        // What stays changed fails the checks of the targets that it affects.
+        self.restore().await?;
+        let journal = self.store().journal_entries::<Change>().await?;
+        for name in cells.iter().map(|cell| &cell.target).collect::<BTreeSet<_>>() {
+            // A running session may have stopped it on purpose.
+            let is_held = journal.iter().any(|entry| entry.change.target() == Some(name));
+            if let Some(instance) = self.target(name)?.written.instance.filter(|_| !is_held) {
+                self.provide_instance(name, &instance).await?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) async fn survey_cells(
+        &self,
+        profile: Profile,
+        mut layout: Layout,
+    ) -> Result<Survey> {
         self.recover().await;
-        let inventory = self.0.inventory.read()?;
-        let known = self.0.inventory.targets(&inventory)?;
-        let targets = plan
-            .targets
-            .iter()
-            .map(|need| find_target(&known, &need.target))
-            .collect::<Result<Vec<_>>>()?;
+        let plan = layout.plan(&|_, _| false)?;
+        let known = self.0.inventory.targets(&self.0.inventory.read()?)?;
+        let targets = plan.targets.iter().map(|need| find_target(&known, &need.target));
+        let targets = targets.collect::<Result<Vec<_>>>()?;
+
+        let mut checks = Vec::new();
+        let machines = self.of_machines(&targets, &mut checks).await?;
+        checks.extend(capacity::of_store(self, &plan, machines.len()).await);
+        let checking = (targets.into_iter().zip(&plan.targets))
+            .map(|(target, need)| target::check(self, target, need, &plan, &machines));
+        let (mut found, mut deployments) = (BTreeMap::new(), Vec::new());
+        for (findings, outcome) in join_all(checking).await {
+            checks.extend(findings.checks);
+            if let Some((target, deployment)) = outcome {
+                found.insert(findings.subject, target);
+                deployments.push(deployment);
+            }
+        }
+
+        let stop_idle = profile.stop_idle.unwrap_or(false);
+        let mut arrangement = Arrangement { machines, stop_idle, ..Arrangement::default() };
+        merge(deployments, &mut arrangement).await;
+        for place in 0..arrangement.deployments.len() {
+            let cells =
+                layout.cells.iter_mut().filter(|cell| arrangement.place_of(cell) == Some(place));
+            let subject = tuning::Subject {
+                app: self,
+                profile: &profile,
+                cells: cells.collect(),
+                targets: &found,
+                place,
+            };
+            checks.extend(tuning::check(subject, &mut arrangement).await.checks);
+        }
+        let mut plan = layout.plan(&|one, other| arrangement.restarts_between(one, other))?;
+        for (name, target) in &found {
+            checks.extend(capacity::of_server(name, target, &plan, &arrangement.recipes)?);
+        }
+        add_changes(&mut plan, &arrangement, &found);
+        checks.extend(self.of_session(&plan, &found).await);
+        Ok(Survey { plan, checks, profile, targets: found, arrangement })
+    }
+
+    /// A run must not take a change of another session's for the target's own state.
+    pub(crate) async fn refuse_if_changed(
+        &self,
+        deployment: &Deployment,
+        hardware: Vec<&Hardware>,
+    ) -> Result<()> {
+        let journal = self.store().journal_entries::<Change>().await?;
+        let Some(entry) =
+            journal.iter().find(|entry| entry.change.affects(deployment, hardware.iter().copied()))
+        else {
+            return Ok(());
+        };
+        let (what, session) = (entry.change.describe(), &entry.session);
+        Err(match self.store().unfinished_sessions().await?.contains(session) {
+            true => Problem::new(
+                ProblemCode::Busy,
+                format!("Another session, {session}, is changing it. {what}."),
+            )
+            .advise("Wait for it to end, or stop it."),
+            false => Problem::new(
+                ProblemCode::Busy,
+                format!(
+                    "The session {session} changed something that has not been put back. {what}."
+                ),
+            )
+            .advise("`dbdyno restore` tries again, and says what is in the way."),
+        })
+    }
+
+    async fn of_machines(
+        &self,
+        targets: &[ResolvedTarget],
+        checks: &mut Vec<Check>,
+    ) -> Result<Machines> {
         let names: BTreeSet<String> = targets
             .iter()
             .flat_map(|target| target.machines.clone())
             .chain([LOCAL_MACHINE.into()])
             .collect();
-
-        let (mut checks, mut machines) = (Vec::new(), Machines::new());
-        let reaching = names
-            .iter()
-            .map(|name| async { self.reach_machine(name, find_machine(&inventory, name)?).await });
+        let reaching = names.iter().map(|name| self.reach_machines(std::slice::from_ref(name)));
+        let mut machines = Machines::new();
         for (reached, name) in join_all(reaching).await.into_iter().zip(&names) {
             let mut findings = Findings::about(name);
-            if let Some(machine) = findings.require(CheckTopic::Machine, reached) {
-                findings.pass(CheckTopic::Machine, describe(&machine.1));
-                machines.insert(name.clone(), machine);
+            if let Some(reached) = findings.require(CheckTopic::Machine, reached) {
+                findings.pass(CheckTopic::Machine, describe(&reached[name].hardware));
+                machines.extend(reached);
             }
             checks.extend(findings.checks);
         }
-        checks.extend(capacity::of_store(self, &plan, names.len()).await);
-
-        let mut found = BTreeMap::new();
-        let checking = targets
-            .into_iter()
-            .zip(&plan.targets)
-            .map(|(target, need)| target::check(self, target, need, (&profile, &plan), &machines));
-        for (findings, target) in join_all(checking).await {
-            checks.extend(findings.checks);
-            found.extend(target.map(|target| (findings.subject, target)));
-        }
-        checks.extend(self.of_session(&plan, &found).await);
-        Ok(Survey { plan, checks, profile, machines, targets: found })
+        Ok(machines)
     }
 
     async fn of_session(&self, plan: &Plan, targets: &BTreeMap<String, FoundTarget>) -> Vec<Check> {
@@ -109,43 +219,45 @@ fn describe(hardware: &Hardware) -> String {
     format!("Can be sampled: {}.", parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
 }
 
-/// The checks of one subject, as they are made.
-struct Findings {
-    subject: String,
-    checks: Vec<Check>,
+/// Targets that are databases of one running server share a deployment: the one that knows most.
+async fn merge(mut deployments: Vec<Deployment>, arrangement: &mut Arrangement) {
+    deployments.sort_by_key(|it| std::cmp::Reverse((it.primary().can_restart(), it.servers.len())));
+    let mut lives = Vec::new();
+    for deployment in deployments {
+        // Copies of a server have its identity, but not its start.
+        let life = deployment.primary().incarnation().await.unwrap_or_default();
+        let is_same = |(other, theirs): (&Deployment, &_)| {
+            other.identity == deployment.identity && life.continues(theirs)
+        };
+        let place = arrangement.deployments.iter().zip(&lives).position(is_same);
+        arrangement.places.insert(deployment.target.clone(), place.unwrap_or(lives.len()));
+        if place.is_none() {
+            arrangement.deployments.push(deployment);
+            lives.push(life);
+        }
+    }
 }
 
-impl Findings {
-    fn about(subject: &str) -> Self {
-        Self { subject: subject.into(), checks: Vec::new() }
+fn add_changes(
+    plan: &mut Plan,
+    arrangement: &Arrangement,
+    targets: &BTreeMap<String, FoundTarget>,
+) {
+    let can_run =
+        |cell: &&Cell| targets.get(&cell.target).is_some_and(|it| it.objection_to(cell).is_none());
+    let cells: Vec<_> = plan.cells.iter().filter(can_run).collect();
+    let mut seen = BTreeSet::new();
+    for cell in cells.iter().filter(|cell| seen.insert(&cell.contender)) {
+        if let Some((recipe, place)) =
+            arrangement.recipes.get(&cell.contender).zip(arrangement.place_of(cell))
+        {
+            plan.changes.extend(recipe.changes(&cell.contender, &arrangement.deployments[place]));
+        }
     }
-
-    fn pass(&mut self, topic: CheckTopic, message: impl Into<String>) {
-        let (subject, message) = (self.subject.clone(), message.into());
-        self.checks.push(Check {
-            subject,
-            topic,
-            outcome: CheckOutcome::Passed,
-            message,
-            problem: None,
-        });
-    }
-
-    fn warn(&mut self, topic: CheckTopic, problem: Problem) {
-        self.add(topic, CheckOutcome::Warning, problem);
-    }
-
-    fn fail(&mut self, topic: CheckTopic, problem: Problem) {
-        self.add(topic, CheckOutcome::Failed, problem);
-    }
-
-    /// Fails the check on an error, and leaves a success for the caller to word.
-    fn require<T>(&mut self, topic: CheckTopic, result: Result<T>) -> Option<T> {
-        result.map_err(|problem| self.fail(topic, problem)).ok()
-    }
-
-    fn add(&mut self, topic: CheckTopic, outcome: CheckOutcome, problem: Problem) {
-        let (subject, message) = (self.subject.clone(), problem.message.clone());
-        self.checks.push(Check { subject, topic, outcome, message, problem: Some(problem) });
+    for need in &mut plan.targets {
+        need.restarts = arrangement
+            .places
+            .get(&need.target)
+            .map(|place| arrangement.count_restarts(*place, &cells));
     }
 }

@@ -2,23 +2,26 @@
 
 use std::collections::BTreeMap;
 
-use dbdyno_engines::{Connection, Endpoint, Engine, Inspection};
+use dbdyno_engines::{Connection, Endpoint, Engine, Inspection, Limits};
 use dbdyno_model::{
-    Cell, CheckTopic, Contender, Plan, Problem, ProblemCode, Profile, Result, Secret, TargetNeed,
-    TargetRecord, pointer_step, text::counted,
+    Cell, CheckTopic, NodeRecord, Plan, Problem, ProblemCode, Result, Secret, TargetNeed,
+    TargetRecord, text::counted,
 };
-use dbdyno_workloads::{Workload, build, dataset};
+use dbdyno_workloads::dataset::{self, DatasetTable};
 
-use super::{Findings, Machines, capacity};
-use crate::{App, inventory::ResolvedTarget};
+use super::{Findings, capacity};
+use crate::{
+    App, deployment::Deployment, inventory::ResolvedTarget, machines::Machines, planner::dataset_of,
+};
 
 pub(crate) struct FoundTarget {
     pub target: ResolvedTarget,
     pub password: Option<Secret>,
-    pub identity: String,
+    /// For looking: it creates no SQLite file.
+    pub endpoint: Endpoint,
     pub record: TargetRecord,
-    /// How many connections the server can spare.
-    pub free_connections: Option<u64>,
+    /// Without any contender's knobs.
+    pub limits: Limits,
     /// Why it cannot run a contender's workload, by the labels of both.
     objections: BTreeMap<(String, String), String>,
 }
@@ -29,25 +32,26 @@ impl FoundTarget {
     }
 }
 
-/// One contender's cells of one workload, by the one with the most clients.
-pub(super) struct Demand<'a> {
-    pub cell: &'a Cell,
-    pub workload: Box<dyn Workload>,
-}
-
 pub(super) async fn check(
     app: &App,
     target: ResolvedTarget,
     need: &TargetNeed,
-    (profile, plan): (&Profile, &Plan),
+    plan: &Plan,
     machines: &Machines,
-) -> (Findings, Option<FoundTarget>) {
+) -> (Findings, Option<(FoundTarget, Deployment)>) {
     let mut findings = Findings::about(&target.name);
-    let Some((inspection, password)) =
-        findings.require(CheckTopic::Reachability, app.inspect(&target).await)
-    else {
-        return (findings, None);
+    let inspected = match app.inspect(&target).await {
+        Err(problem)
+            if target.written.instance.is_some()
+                && [ProblemCode::NotFound, ProblemCode::Unreachable].contains(&problem.code) =>
+        {
+            let advice = "A session makes or starts it, and its other checks follow then.";
+            findings.warn(CheckTopic::Reachability, problem.advise(advice));
+            None
+        }
+        inspected => findings.require(CheckTopic::Reachability, inspected),
     };
+    let Some((inspection, password)) = inspected else { return (findings, None) };
     let Inspection { facts, identity, mut connection, endpoint } = inspection;
     let engine = endpoint.engine();
     let encrypted = if facts.encrypted == Some(true) { ", over TLS" } else { "" };
@@ -67,14 +71,24 @@ pub(super) async fn check(
         findings.pass(CheckTopic::Privileges, "May create, fill and drop tables.");
     }
     let mut demands =
-        findings.require(CheckTopic::Workload, demands(plan, &target.name)).unwrap_or_default();
+        findings.require(CheckTopic::Workload, datasets(plan, &target.name)).unwrap_or_default();
     let objections = remove_impossible(&mut demands, engine, &mut findings);
-    let all_loaded = tables(&mut connection, &demands, &mut findings).await;
-    let free_connections = capacity::of_server(&mut connection, &demands, &mut findings).await;
+    let all_loaded = tables(&mut connection, demands, &mut findings).await;
+    let limits = engine.limits(&mut connection).await.unwrap_or_else(|error| {
+        findings.warn(CheckTopic::Connections, error.explain("read the server's limits"));
+        Limits::default()
+    });
     connection.close().await;
-    knobs(&endpoint, profile, &target.name, &mut findings).await;
+    let discovered = app.discover(&target, password.as_ref(), machines).await;
+    let Some(deployment) = findings.require(CheckTopic::Reachability, discovered) else {
+        return (findings, None);
+    };
+    if deployment.identity != identity {
+        let message = "Its URL and its primary's reach different servers. Knobs and restarts go to the primary.";
+        findings.warn(CheckTopic::Reachability, Problem::invalid(message));
+    }
 
-    let link = target.machines.first().and_then(|name| machines.get(name)).map(|(link, _)| link);
+    let link = deployment.primary().link.as_ref();
     let disk_bytes = if all_loaded { 0 } else { need.disk_bytes };
     let volume =
         capacity::of_disk(link, facts.data_directory.as_deref(), disk_bytes, &mut findings).await;
@@ -83,14 +97,16 @@ pub(super) async fn check(
         machines: target.machines.clone(),
         facts,
         volume,
+        nodes: (target.nodes.iter().cloned())
+            .map(|node| NodeRecord { name: node.name, role: node.role, machine: node.machine })
+            .collect(),
     };
-    (
-        findings,
-        Some(FoundTarget { target, password, identity, record, free_connections, objections }),
-    )
+    let found = FoundTarget { target, password, endpoint, record, limits, objections };
+    (findings, Some((found, deployment)))
 }
 
-fn demands<'a>(plan: &'a Plan, target: &str) -> Result<Vec<Demand<'a>>> {
+/// Of each contender's cells of each workload, the one with the most clients.
+pub(super) fn heaviest<'a>(plan: &'a Plan, target: &str) -> Vec<&'a Cell> {
     let mut heaviest: BTreeMap<_, &Cell> = BTreeMap::new();
     for cell in plan.cells.iter().filter(|cell| cell.target == target) {
         let known = heaviest.entry((&cell.contender, cell.workload_label())).or_insert(cell);
@@ -98,10 +114,13 @@ fn demands<'a>(plan: &'a Plan, target: &str) -> Result<Vec<Demand<'a>>> {
             *known = cell;
         }
     }
-    heaviest
-        .into_values()
-        .map(|cell| Ok(Demand { cell, workload: build(&cell.workload_spec())? }))
-        .collect()
+    heaviest.into_values().collect()
+}
+
+type Demand<'a> = (&'a Cell, Vec<DatasetTable>);
+
+fn datasets<'a>(plan: &'a Plan, target: &str) -> Result<Vec<Demand<'a>>> {
+    heaviest(plan, target).into_iter().map(|cell| Ok((cell, dataset_of(cell)?.tables))).collect()
 }
 
 fn remove_impossible(
@@ -110,14 +129,13 @@ fn remove_impossible(
     findings: &mut Findings,
 ) -> BTreeMap<(String, String), String> {
     let mut objections = BTreeMap::new();
-    demands.retain(|Demand { cell, workload }| {
-        let Some(reason) = workload
-            .dataset(cell.seed())
-            .iter()
-            .find_map(|table| engine.objection_to(&table.table))
-        else {
-            return true;
-        };
+    let objection = |DatasetTable { table, .. }: &DatasetTable| {
+        let lacking = table.options.in_use().find(|name| !engine.table_options().contains(name));
+        let lacking = lacking.map(|name| format!("{} has no table option {name}.", engine.name()));
+        lacking.or_else(|| engine.objection_to(table))
+    };
+    demands.retain(|(cell, tables)| {
+        let Some(reason) = tables.iter().find_map(objection) else { return true };
         let message = format!("{} will skip {}: {reason}", cell.contender, cell.workload_label());
         findings.warn(CheckTopic::Workload, Problem::new(ProblemCode::Unsupported, message));
         objections.insert((cell.contender.clone(), cell.workload_label()), reason);
@@ -129,11 +147,11 @@ fn remove_impossible(
 /// Returns whether every dataset is already there.
 async fn tables(
     connection: &mut Connection,
-    demands: &[Demand<'_>],
+    demands: Vec<Demand<'_>>,
     findings: &mut Findings,
 ) -> bool {
     let mut wanted = BTreeMap::new();
-    for table in demands.iter().flat_map(|demand| demand.workload.dataset(demand.cell.seed())) {
+    for table in demands.into_iter().flat_map(|(_, tables)| tables) {
         wanted.insert((table.table.name.clone(), table.fingerprint.clone()), table);
     }
     let wanted: Vec<_> = wanted.into_values().collect();
@@ -150,38 +168,4 @@ async fn tables(
     };
     findings.pass(CheckTopic::Tables, message);
     reusable == wanted.len()
-}
-
-/// Each contender's knobs, every swept value too, are tried on a connection of their own.
-async fn knobs(endpoint: &Endpoint, profile: &Profile, target: &str, findings: &mut Findings) {
-    let here =
-        profile.contenders.iter().enumerate().filter(|(_, contender)| contender.target == target);
-    for (index, Contender { name: contender, knobs, .. }) in here {
-        let Some(knobs) = knobs.as_ref().filter(|knobs| !knobs.is_empty()) else { continue };
-        let trying = async {
-            let mut connection =
-                endpoint.connect().await.map_err(|error| endpoint.explain(&error))?;
-            for (name, setting) in knobs {
-                for value in setting.values() {
-                    endpoint.engine().try_knob(&mut connection, name, value).await.map_err(
-                        |error| {
-                            let problem =
-                                error.explain(&format!("set {name} to {value} for {contender}"));
-                            problem
-                                .at(pointer_step(name))
-                                .at(format_args!("/contenders/{index}/knobs"))
-                        },
-                    )?;
-                }
-            }
-            connection.close().await;
-            Ok(())
-        };
-        if findings.require(CheckTopic::Knobs, trying.await).is_some() {
-            findings.pass(
-                CheckTopic::Knobs,
-                format!("{contender}: {} accepted.", counted(knobs.len() as u64, "knob")),
-            );
-        }
-    }
 }

@@ -1,18 +1,22 @@
 //! Turns a profile into its runs, in order. It touches no server.
 
+mod dataset;
 mod needs;
+mod order;
 mod sweep;
 mod validate;
 
 use std::collections::HashMap;
 
+use dbdyno_engines::{TableOptions, unsafe_on_any};
 use dbdyno_model::{
-    Cell, Contender, Params, Plan, Problem, ProblemCode, Profile, Result, Seconds, WorkloadEntry,
-    WorkloadSpec, text::grouped,
+    Cache, Cell, Contender, Params, Plan, Problem, ProblemCode, Profile, Result, Seconds, Settings,
+    WorkloadEntry, WorkloadSpec, text::grouped,
 };
 use dbdyno_workloads::{describe_kind, resolve};
 
 use crate::{App, inventory::find_target};
+pub(crate) use dataset::dataset_of;
 
 const MAX_RUNS: usize = 10_000;
 const DEFAULT_WARMUP: Seconds = Seconds(10);
@@ -25,7 +29,8 @@ struct Series<'a> {
     entry: (usize, &'a WorkloadEntry),
     contender: &'a Contender,
     name: String,
-    knobs: Params,
+    /// Its knobs, machine knobs and table options, as params.
+    tuning: Params,
     spec: WorkloadSpec,
     /// Its place in the entry's sweep.
     step: usize,
@@ -43,14 +48,66 @@ impl App {
     }
 }
 
+/// Cells, before anything is known of what a change of contender costs.
+pub(crate) struct Layout {
+    pub cells: Vec<Cell>,
+    /// The lengths of the stretches within which contenders may be reordered.
+    rounds: Vec<usize>,
+}
+
+impl Layout {
+    /// In an order that is settled.
+    pub fn fixed(cells: Vec<Cell>) -> Self {
+        Self { cells, rounds: Vec::new() }
+    }
+
+    /// `restarts` tells whether going from one cell to another restarts a server.
+    pub fn plan(&self, restarts: &dyn Fn(&Cell, &Cell) -> bool) -> Result<Plan> {
+        let datasets = needs::Datasets::of(&self.cells)?;
+        let mut cells = self.cells.clone();
+        order::group(&mut cells, &self.rounds, &|one, other| {
+            let reloads = one.target == other.target
+                && datasets.get(one).is_displaced_by(datasets.get(other));
+            reloads || restarts(one, other)
+        });
+        Ok(Plan {
+            run_seconds: cells.iter().map(|cell| u64::from(cell.total_seconds())).sum(),
+            targets: needs::of(&cells, &datasets),
+            changes: Vec::new(),
+            cells,
+        })
+    }
+}
+
+pub(crate) fn plan(profile: &Profile) -> Result<Plan> {
+    lay_out(profile)?.plan(&|_, _| false)
+}
+
+/// The place in the profile of the contender that a cell is of.
+pub(crate) fn contender_of(profile: &Profile, cell: &Cell) -> usize {
+    let names = || profile.contenders.iter().map(|contender| &contender.name);
+    (names().position(|name| *name == cell.contender))
+        .or_else(|| names().rposition(|name| cell.contender.starts_with(&format!("{name} ("))))
+        .unwrap_or(0)
+}
+
 /// Workloads run one after another; within each, repeats; within a repeat, client counts; and at
 /// each count the contenders take turns, so that drift falls on all of them alike.
-pub(crate) fn plan(profile: &Profile) -> Result<Plan> {
+pub(crate) fn lay_out(profile: &Profile) -> Result<Layout> {
     validate::profile(profile)?;
     let mut all_series = Vec::new();
     for (index, contender) in profile.contenders.iter().enumerate() {
         all_series.extend(series_of(profile, index, contender)?);
         refuse_beyond_limit(all_series.len())?;
+    }
+
+    let mut names = HashMap::new();
+    if let Some(twin) = all_series
+        .iter()
+        .find(|it| *names.entry(&it.name).or_insert(&it.contender.name) != &it.contender.name)
+    {
+        return Err(Problem::invalid(format!("Two contenders are both called \"{}\".", twin.name))
+            .at("/contenders"));
     }
 
     let mut client_order: HashMap<usize, Vec<u32>> = HashMap::new();
@@ -81,12 +138,32 @@ pub(crate) fn plan(profile: &Profile) -> Result<Plan> {
         }
     }
     cells.sort_by_key(|(order, _)| *order);
-    let cells: Vec<_> = cells.into_iter().map(|(_, cell)| cell).collect();
-    Ok(Plan {
-        run_seconds: cells.iter().map(|cell| u64::from(cell.total_seconds())).sum(),
-        targets: needs::of(&cells)?,
-        cells,
-    })
+    let round = |((entry, step, repeat, ..), _): &((_, _, _, _, _), Cell)| (*entry, *step, *repeat);
+    let rounds = cells.chunk_by(|one, other| round(one) == round(other)).map(<[_]>::len).collect();
+    Ok(Layout { cells: cells.into_iter().map(|(_, cell)| cell).collect(), rounds })
+}
+
+/// Every combination of the contender's swept values, as params.
+fn tunings_of(contender: &Contender) -> Result<Vec<Params>> {
+    let mut all = Settings::new();
+    for (prefix, settings) in [
+        (Cell::KNOB_PREFIX, &contender.knobs),
+        (Cell::MACHINE_KNOB_PREFIX, &contender.machine_knobs),
+        (Cell::TABLE_OPTION_PREFIX, &contender.table_options),
+    ] {
+        let settings = settings.clone().unwrap_or_default();
+        let locate =
+            |problem: Problem| problem.at(format_args!("/{}", prefix.trim_end_matches('.')));
+        for values in sweep::expand(&settings).map_err(locate)? {
+            if prefix == Cell::TABLE_OPTION_PREFIX {
+                TableOptions::parse(&values).map_err(locate)?;
+            }
+        }
+        all.extend(
+            settings.into_iter().map(|(name, setting)| (format!("{prefix}{name}"), setting)),
+        );
+    }
+    sweep::expand(&all)
 }
 
 fn series_of<'a>(
@@ -94,9 +171,14 @@ fn series_of<'a>(
     index: usize,
     contender: &'a Contender,
 ) -> Result<Vec<Series<'a>>> {
-    let at_knobs = |problem: Problem| problem.at(format_args!("/contenders/{index}/knobs"));
-    let knob_sets =
-        sweep::expand(&contender.knobs.clone().unwrap_or_default()).map_err(at_knobs)?;
+    let tunings =
+        tunings_of(contender).map_err(|problem| problem.at(format_args!("/contenders/{index}")))?;
+    let unprefixed = |params: &Params| -> Params {
+        let short =
+            |name: &String| name.split_once('.').map_or(name.clone(), |(_, rest)| rest.into());
+        params.iter().map(|(name, value)| (short(name), value.clone())).collect()
+    };
+    let labels: Vec<_> = tunings.iter().map(unprefixed).collect();
     let mut found: Vec<Series<'a>> = Vec::new();
     for entry in profile
         .workloads
@@ -117,8 +199,8 @@ fn series_of<'a>(
                     .advise("Give one a \"name\", or use \"repeats\".")
                     .at(format_args!("/workloads/{}", entry.0)));
             }
-            for knobs in &knob_sets {
-                let name = match sweep::distinguishing(knobs, &knob_sets).as_str() {
+            for (tuning, label) in tunings.iter().zip(&labels) {
+                let name = match sweep::distinguishing(label, &labels).as_str() {
                     "" => contender.name.clone(),
                     swept => format!("{} ({swept})", contender.name),
                 };
@@ -126,7 +208,7 @@ fn series_of<'a>(
                     entry,
                     contender,
                     name,
-                    knobs: knobs.clone(),
+                    tuning: tuning.clone(),
                     spec: spec.clone(),
                     step,
                 });
@@ -191,13 +273,11 @@ fn cell(profile: &Profile, series: &Series<'_>, variant: &str, clients: u32, rep
             .zip(run_params)
             .map(|(name, value)| (name.into(), value.into())),
     );
-    params.extend(
-        series
-            .knobs
-            .iter()
-            .map(|(name, value)| (format!("{}{name}", Cell::KNOB_PREFIX), value.clone())),
-    );
-    Cell {
+    params.extend(series.tuning.clone());
+    let cache = contender.cache.or(entry.cache).or(profile.cache).unwrap_or(Cache::Warm);
+    params.insert(Cell::CACHE.into(), cache.name().into());
+    params.extend(contender.isolation.map(|level| (Cell::ISOLATION.into(), level.name().into())));
+    let mut cell = Cell {
         contender: series.name.clone(),
         target: contender.target.clone(),
         workload: entry.label().into(),
@@ -208,7 +288,17 @@ fn cell(profile: &Profile, series: &Series<'_>, variant: &str, clients: u32, rep
         warmup_seconds: warmup,
         duration_seconds: duration,
         params,
-    }
+        unsafe_settings: Vec::new(),
+    };
+    let knobs =
+        cell.knobs().into_iter().map(|(name, value)| (name.to_lowercase(), value.to_string()));
+    cell.unsafe_settings = unsafe_on_any(&knobs.collect());
+    cell.unsafe_settings.extend(unsafe_table_options(&cell));
+    cell
+}
+
+pub(crate) fn unsafe_table_options(cell: &Cell) -> Option<String> {
+    TableOptions::parse(&cell.table_options()).ok()?.unlogged.then(|| "unlogged tables".into())
 }
 
 fn refuse_beyond_limit(runs: usize) -> Result<()> {

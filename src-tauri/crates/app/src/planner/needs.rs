@@ -3,7 +3,30 @@
 use std::collections::{BTreeMap, HashMap, btree_map::Entry};
 
 use dbdyno_model::{Cell, Result, TargetNeed};
-use dbdyno_workloads::{Effect, build, dataset::DatasetTable};
+use dbdyno_workloads::{Effect, dataset::DatasetTable};
+
+use super::dataset::{Dataset, dataset_of};
+
+/// Each contender's dataset for each workload.
+pub(super) struct Datasets(BTreeMap<(String, String), Dataset>);
+
+impl Datasets {
+    pub fn of(cells: &[Cell]) -> Result<Self> {
+        let mut datasets = BTreeMap::new();
+        for cell in cells {
+            if let Entry::Vacant(place) =
+                datasets.entry((cell.contender.clone(), cell.workload_label()))
+            {
+                place.insert(dataset_of(cell)?);
+            }
+        }
+        Ok(Self(datasets))
+    }
+
+    pub fn get(&self, cell: &Cell) -> &Dataset {
+        &self.0[&(cell.contender.clone(), cell.workload_label())]
+    }
+}
 
 #[derive(Default)]
 struct Database {
@@ -13,25 +36,19 @@ struct Database {
     loads: u32,
 }
 
-pub(super) fn of(cells: &[Cell]) -> Result<Vec<TargetNeed>> {
-    let mut workloads = BTreeMap::new();
+pub(super) fn of(cells: &[Cell], datasets: &Datasets) -> Vec<TargetNeed> {
     let mut databases: BTreeMap<&str, Database> = BTreeMap::new();
     for cell in cells {
-        let (dataset, effect) = match workloads.entry((&cell.contender, cell.workload_label())) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(place) => {
-                let workload = build(&cell.workload_spec())?;
-                place.insert((workload.dataset(cell.seed()), workload.effect()))
-            }
-        };
-        databases.entry(&cell.target).or_default().play(dataset, *effect);
+        let Dataset { tables, effect } = datasets.get(cell);
+        databases.entry(&cell.target).or_default().play(tables, *effect);
     }
     let need = |(target, database): (&str, Database)| TargetNeed {
         target: target.into(),
         disk_bytes: database.most_bytes,
         loads: database.loads,
+        restarts: None,
     };
-    Ok(databases.into_iter().map(need).collect())
+    databases.into_iter().map(need).collect()
 }
 
 impl Database {

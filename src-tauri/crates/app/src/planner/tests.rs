@@ -55,6 +55,28 @@ fn swept_knobs_and_options_show_in_the_labels() {
 }
 
 #[test]
+fn contenders_that_displace_each_other_s_tables_take_turns_by_the_round() {
+    let changes = json!({
+        "contenders": [{ "name": "A", "target": "a" }, { "name": "B", "target": "a", "table_options": { "unlogged": true } }],
+        "clients": [1, 2],
+        "repeats": 2,
+    });
+    let order =
+        listed(changes.clone(), |cell| format!("{}{}", cell.contender_label(), cell.clients));
+    assert_eq!(order.replace(" [unsafe]", "!"), "A1; A2; B!1; B!2; B!1; B!2; A1; A2");
+    assert_eq!(plan_with(changes).unwrap().targets[0].loads, 3);
+}
+
+#[test]
+fn a_knob_that_shapes_the_data_gets_a_dataset_of_its_own() {
+    let loads = |knob: &str| {
+        let contenders = json!([{ "name": "A", "target": "a", "knobs": { knob: ["x", "y"] } }]);
+        plan_with(json!({ "contenders": contenders })).unwrap().targets[0].loads
+    };
+    assert_eq!([loads("innodb_default_row_format"), loads("innodb_flush_method")], [2, 1]);
+}
+
+#[test]
 fn every_run_after_one_that_drains_the_tables_needs_a_load() {
     let workloads = json!([{ "kind": "oltp_read_write" }, { "kind": "oltp_delete" }, { "kind": "oltp_read_only" }]);
     let plan = plan_with(json!({ "workloads": workloads, "clients": [1, 2] })).unwrap();

@@ -2,16 +2,12 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use dbdyno_model::{Result, Run, RunStatus, SessionStatus};
+use dbdyno_model::{Cell, Result, Run, RunStatus, SessionStatus};
 use dbdyno_store::Lock;
 use tokio_util::sync::CancellationToken;
 
-use super::{now, run::Stage, sampling::Sampling, site::Site, steering::Steering};
-use crate::{
-    App,
-    checks::{FoundTarget, Machines},
-    undo::ONCE,
-};
+use super::{now, rig::Rig, run::Stage, sampling::Sampling, site::Site, steering::Steering};
+use crate::{App, checks::FoundTarget};
 
 pub(super) struct Matrix {
     app: App,
@@ -19,6 +15,7 @@ pub(super) struct Matrix {
     sites: BTreeMap<String, Site>,
     steering: Arc<Steering>,
     sampling: Sampling,
+    rig: Rig,
 }
 
 impl Matrix {
@@ -26,7 +23,7 @@ impl Matrix {
         app: App,
         session: String,
         targets: BTreeMap<String, FoundTarget>,
-        machines: Machines,
+        rig: Rig,
         stop: CancellationToken,
     ) -> Result<Self> {
         let sites = targets
@@ -38,31 +35,38 @@ impl Matrix {
             session,
             sites,
             steering: Arc::new(Steering::new(stop)),
-            sampling: Sampling::start(&machines),
+            sampling: Sampling::start(&rig.arrangement.machines),
+            rig,
         })
     }
 
     pub async fn run(mut self, mut runs: Vec<Run>, target_locks: Vec<Lock>) {
         let (store, steering, session) =
             (self.app.store().clone(), Arc::clone(&self.steering), self.session.clone());
-        let outcome = tokio::select! {
-            outcome = self.run_each(&mut runs) => outcome,
+        let working = async {
+            let outcome = self.run_each(&mut runs).await;
+            (outcome, self.rig.give_back(&|phase| steering.report(phase, 0, 0)).await)
+        };
+        let (outcome, given_back) = tokio::select! {
+            outcomes = working => outcomes,
             () = steering.keep_in_touch(&store, &session) => unreachable!("it never returns"),
         };
+        // Runs of an earlier sitting count too.
+        let stored = store.runs(&session, 0).await.unwrap_or_default().into_iter();
+        runs.extend(stored.filter(|stored| !stored.is_superseded).map(|stored| stored.run));
         let any = |status| runs.iter().any(|run| run.status == status);
         let (status, reason) = match outcome {
             Err(problem) => (SessionStatus::Interrupted, Some(problem.to_string())),
             Ok(()) if any(RunStatus::Interrupted) || any(RunStatus::Pending) => {
                 (SessionStatus::Interrupted, Some("It was stopped.".into()))
             }
-            Ok(()) if any(RunStatus::Failed) => (SessionStatus::Failed, None),
+            Ok(()) if any(RunStatus::Failed) || given_back.is_err() => {
+                (SessionStatus::Failed, None)
+            }
             Ok(()) => (SessionStatus::Ok, None),
         };
-        let left_changed = self.app.undo(&session, ONCE).await.err().map(|problem| {
-            format!(
-                "A knob could not be put back. {} DB Dyno will try again when it next starts.",
-                problem.message
-            )
+        let left_changed = given_back.err().map(|problem| {
+            format!("Not everything could be put back when it ended; `dbdyno restore` tries again. {problem}")
         });
         let reason = [reason, left_changed]
             .into_iter()
@@ -79,6 +83,9 @@ impl Matrix {
         let store = self.app.store().clone();
         let mut later_seconds: u64 =
             runs.iter().map(|run| u64::from(run.cell.total_seconds())).sum();
+        let cells: Vec<Cell> = runs.iter().map(|run| run.cell.clone()).collect();
+        let can_run = |cell: &&Cell| self.sites[&cell.target].found.objection_to(cell).is_none();
+        let runnable: Vec<_> = cells.iter().enumerate().filter(|(_, cell)| can_run(cell)).collect();
         for (position, run) in runs.iter_mut().enumerate() {
             if self.steering.stop.is_cancelled() {
                 break;
@@ -91,7 +98,7 @@ impl Matrix {
                 session: &self.session,
                 steering: &self.steering,
                 sampling: &self.sampling,
-                position: position as u64,
+                rig: &mut self.rig,
             };
             let played = stage.play(run).await;
             if let Err(problem) = played.and(store.update_run(run).await) {
@@ -101,6 +108,12 @@ impl Matrix {
                 }
                 let _ = store.update_run(run).await;
                 return Err(problem);
+            }
+            if !self.steering.stop.is_cancelled() {
+                let later =
+                    runnable.iter().filter(|(index, _)| *index > position).map(|(_, cell)| *cell);
+                let report = |phase| self.steering.report(phase, 0, 0);
+                self.rig.take_down(&run.cell, &later.collect::<Vec<_>>(), &report).await;
             }
         }
         Ok(())

@@ -1,25 +1,44 @@
 //! Starts and steers sessions. A session belongs to the process that holds its lock.
 
+mod holding;
+mod journal;
 mod matrix;
+mod record;
+mod resume;
+mod rig;
 mod run;
 mod sampling;
+mod setting_up;
 mod site;
 mod steering;
 
 use std::{collections::BTreeMap, time::Duration};
 
 use dbdyno_model::{
-    Control, Result, Run, RunSource, RunStatus, Session, SessionStatus, Setup, VERSION,
+    Cell, Control, Problem, ProblemCode, Result, Run, RunSource, RunStatus, Session, SessionStatus,
 };
+use dbdyno_store::Lock;
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 
-use crate::{App, Survey, locked};
+use crate::{App, Survey, deployment::Server, locked};
+use journal::Journal;
 use matrix::Matrix;
+pub use resume::Resumption;
+use rig::Rig;
 
 pub(crate) struct Handle {
     stop: CancellationToken,
     task: JoinHandle<()>,
+}
+
+/// A session that has all its locks, and has changed nothing yet.
+struct Launch {
+    session: String,
+    matrix: Matrix,
+    stop: CancellationToken,
+    own_lock: Lock,
+    target_locks: Vec<Lock>,
 }
 
 pub(crate) fn lock_name(session: &str) -> String {
@@ -29,26 +48,13 @@ pub(crate) fn lock_name(session: &str) -> String {
 impl App {
     /// Returns the new session's id at once; it runs in the background. Refused if a check failed.
     pub async fn start(&self, survey: Survey) -> Result<String> {
-        if let Some(problem) = survey.failures().next() {
-            return Err(problem);
-        }
-        // Two targets may be one database.
-        let databases: BTreeMap<_, _> =
-            survey.targets.values().map(|found| (&found.identity, found)).collect();
-        let mut target_locks = Vec::new();
-        for found in databases.into_values() {
-            target_locks.push(self.lock_target(&found.target.name, &found.identity)?);
-            self.refuse_if_changed(found).await?;
-        }
-
-        let Survey { plan, profile, machines, targets, .. } = survey;
         let session = Session {
             id: format!(
                 "{}-{:04x}",
                 jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S"),
                 fastrand::u16(..)
             ),
-            name: profile.name.clone(),
+            name: survey.profile.name.clone(),
             status: SessionStatus::Running,
             reason: None,
             started_at: now(),
@@ -56,53 +62,90 @@ impl App {
             tags: Vec::new(),
             notes: String::new(),
         };
-        let setup = Setup {
-            dbdyno_version: VERSION.into(),
-            profile,
-            targets: targets
-                .iter()
-                .map(|(name, found)| (name.clone(), found.record.clone()))
-                .collect(),
-            machines: machines
-                .iter()
-                .map(|(name, (_, hardware))| (name.clone(), hardware.clone()))
-                .collect(),
+        let setup = survey.setup();
+        let run = |(cell, number): (&Cell, u32)| {
+            pending(format!("{}.{number}", session.id), cell.clone())
         };
-        let pending = |(cell, number): (_, u32)| Run {
-            id: format!("{}.{number}", session.id),
-            attempt: 1,
-            source: RunSource::Native,
-            cell,
-            status: RunStatus::Pending,
-            reason: None,
-            started_at: None,
-            dataset: None,
-        };
-        let runs: Vec<_> = plan.cells.into_iter().zip(1..).map(pending).collect();
+        let runs: Vec<_> = survey.plan.cells.iter().zip(1..).map(run).collect();
 
         // Locked before it exists, so that no other process can take it for a dead one.
         let lock = self.store().lock(&lock_name(&session.id)).await?;
-        self.store().reserve_space()?;
-        let stop = CancellationToken::new();
-        let matrix =
-            Matrix::new(self.clone(), session.id.clone(), targets, machines, stop.clone())?;
+        let launch = self.take_targets(survey, &session.id, lock).await?;
         self.store().create_session(&session, &setup, &runs).await?;
+        self.launch(launch, runs);
+        Ok(session.id)
+    }
+
+    async fn take_targets(&self, survey: Survey, session: &str, own_lock: Lock) -> Result<Launch> {
+        let stop = CancellationToken::new();
+        match self.take_matrix(survey, session, stop.clone()).await {
+            Ok((matrix, target_locks)) => {
+                Ok(Launch { session: session.into(), matrix, stop, own_lock, target_locks })
+            }
+            Err(problem) => {
+                own_lock.retire();
+                Err(problem)
+            }
+        }
+    }
+
+    async fn take_matrix(
+        &self,
+        survey: Survey,
+        session: &str,
+        stop: CancellationToken,
+    ) -> Result<(Matrix, Vec<Lock>)> {
+        if let Some(problem) = survey.failures().next() {
+            return Err(problem);
+        }
+        let Survey { plan, targets, mut arrangement, .. } = survey;
+        if let Some(need) = plan.targets.iter().find(|need| !targets.contains_key(&need.target)) {
+            return Err(Problem::new(
+                ProblemCode::Unreachable,
+                format!("{} is not running.", need.target),
+            ));
+        }
+        // Copies of one server have one identity, and one lock.
+        let identities: BTreeMap<_, _> =
+            arrangement.deployments.iter().map(|it| (&it.identity, &it.target)).collect();
+        let locks = identities.into_iter().map(|(identity, name)| self.lock_target(name, identity));
+        let locks = locks.collect::<Result<Vec<_>>>()?;
+        for (place, deployment) in arrangement.deployments.iter().enumerate() {
+            self.refuse_if_changed(deployment, arrangement.hardware_of(place).collect()).await?;
+        }
+        self.store().reserve_space()?;
+        // The checks' endpoints would not create a SQLite file.
+        for server in arrangement.deployments.iter_mut().flat_map(|it| &mut it.servers) {
+            *server =
+                Server::new(server.spec.clone(), server.password.clone(), server.link.clone())?;
+        }
+        let journal = Journal { app: self.clone(), session: session.into() };
+        let rig = Rig::take(arrangement, journal, &plan.cells.iter().collect::<Vec<_>>()).await?;
+        Ok((Matrix::new(self.clone(), session.into(), targets, rig, stop)?, locks))
+    }
+
+    fn launch(
+        &self,
+        Launch { session, matrix, stop, own_lock, target_locks }: Launch,
+        runs: Vec<Run>,
+    ) {
         let task = tokio::spawn(async move {
             matrix.run(runs, target_locks).await;
-            lock.retire();
+            own_lock.retire();
         });
         let mut own = locked(&self.0.own_sessions);
         own.retain(|_, handle| !handle.task.is_finished());
-        own.insert(session.id.clone(), Handle { stop, task });
-        Ok(session.id)
+        own.insert(session, Handle { stop, task });
     }
 
     /// Works on a session of any process. Returns false if it is not running.
     pub async fn control(&self, session: &str, control: &Control) -> Result<bool> {
         // Stopping our own must work even when the store cannot be written.
-        if let (Control::Stop, Some(own)) = (control, locked(&self.0.own_sessions).get(session)) {
+        if let (Control::Stop, Some(own)) = (control, locked(&self.0.own_sessions).get(session))
+            && !own.task.is_finished()
+        {
             own.stop.cancel();
-            return Ok(!own.task.is_finished());
+            return Ok(true);
         }
         self.store().send_control(session, control).await
     }
@@ -116,6 +159,21 @@ impl App {
             let _ = handle.task.await;
         }
         self.store().close().await;
+    }
+}
+
+fn pending(id: String, cell: Cell) -> Run {
+    Run {
+        id,
+        attempt: 1,
+        source: RunSource::Native,
+        cell,
+        status: RunStatus::Pending,
+        reason: None,
+        started_at: None,
+        dataset: None,
+        tuning: None,
+        failure: None,
     }
 }
 

@@ -1,22 +1,21 @@
-//! One run: knobs, dataset, load, undo.
+//! One run: its setting up, its load, and what became of it.
 
 use std::{sync::Arc, time::Duration};
 
 use dbdyno_load::LoadEvent;
 use dbdyno_model::{
-    Cell, ClientGroup, LOCAL_MACHINE, LoadSpec, Pacing, Phase, Problem, ProblemCode, Result, Run,
-    RunStatus, Shard, StatementCounts, StopRule, Tick,
+    Cell, ClientGroup, Failure, LOCAL_MACHINE, LoadSpec, Pacing, Phase, Problem, ProblemCode,
+    Result, Run, RunStatus, Shard, StatementCounts, StopRule, Tick,
 };
 use dbdyno_store::Store;
-use dbdyno_workloads::{build, digest, mix_seed};
+use dbdyno_workloads::digest;
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
-use super::{sampling::Sampling, site::Site, steering::Steering, timestamp};
-use crate::{
-    App,
-    undo::{ONCE, PATIENTLY},
+use super::{
+    rig::Rig, sampling::Sampling, setting_up::Halt, site::Site, steering::Steering, timestamp,
 };
+use crate::{App, deployment::Vigil};
 
 pub(super) struct Stage<'a> {
     pub app: &'a App,
@@ -25,13 +24,7 @@ pub(super) struct Stage<'a> {
     pub steering: &'a Arc<Steering>,
     pub sampling: &'a Sampling,
     pub cancel: CancellationToken,
-    pub position: u64,
-}
-
-enum Ending {
-    Completed,
-    Cancelled,
-    Failed(Problem),
+    pub rig: &'a mut Rig,
 }
 
 /// What the load's ticks have shown so far.
@@ -40,6 +33,7 @@ struct Seen {
     seconds: u32,
     measured_transactions: u64,
     statements: StatementCounts,
+    had_outage: bool,
 }
 
 impl Stage<'_> {
@@ -52,45 +46,40 @@ impl Stage<'_> {
         run.status = RunStatus::Running;
         self.app.store().update_run(run).await?;
 
-        let cancel = self.cancel.clone();
-        let ending = match cancel.run_until_cancelled(self.prepare(run)).await {
-            None => Ok(Ending::Cancelled),
-            Some(Err(problem)) => Ok(Ending::Failed(problem)),
-            Some(Ok(())) => self.measure(run).await,
+        let ending = match self.set_up(run).await {
+            Ok(()) => self.measure(run).await,
+            Err(halt) => Ok(Err(halt)),
         };
         self.site.control.terminate_abandoned().await;
-        // What cannot be undone stays in the journal, and is tried again and reported later.
-        let _ = self.app.undo(self.session, PATIENTLY).await;
+        let report = |phase| self.steering.report(phase, 0, 0);
+        let ended = self.rig.end_run(&report).await;
+        if let Ok(Err(Halt::Failed(_, Some(Failure::OutOfMemory | Failure::ServerDied)))) = ending {
+            // The next run tries again, and says why if it fails.
+            let _ = self.rig.recover(&run.cell, &report).await;
+        }
 
         (run.status, run.reason) = match ending? {
-            Ending::Completed => (RunStatus::Ok, None),
-            Ending::Failed(problem) => (RunStatus::Failed, Some(problem.to_string())),
-            Ending::Cancelled if self.steering.stop.is_cancelled() => {
+            // The figures stand; what could not be undone fails the runs that it would affect.
+            Ok(()) => (RunStatus::Ok, ended.err().map(|problem| problem.to_string())),
+            Err(Halt::Failed(problem, failure)) => {
+                run.failure = failure;
+                (RunStatus::Failed, Some(problem.to_string()))
+            }
+            Err(Halt::Cancelled) if self.steering.stop.is_cancelled() => {
                 (RunStatus::Interrupted, Some("The session was stopped.".into()))
             }
-            Ending::Cancelled => (RunStatus::Skipped, Some("It was skipped on request.".into())),
+            Err(Halt::Cancelled) => (RunStatus::Skipped, Some("It was skipped on request.".into())),
         };
         Ok(())
     }
 
-    async fn prepare(&mut self, run: &mut Run) -> Result<()> {
-        self.site.await_stragglers().await;
-        let Site { found, control, datasets, .. } = &mut *self.site;
-        let _ = self.app.undo(self.session, ONCE).await;
-        self.app.refuse_if_changed(found).await?;
-        self.app.apply_lasting_knobs(self.session, found, control, &run.cell.knobs()).await?;
-        let workload = build(&run.cell.workload_spec())?;
-        let steering = Arc::clone(self.steering);
-        let progress = Arc::new(move |phase, done, total| steering.report(phase, done, total));
-        run.dataset = Some(
-            datasets
-                .provide(&workload.dataset(run.cell.seed()), workload.effect(), progress)
-                .await?,
-        );
-        Ok(())
-    }
-
-    async fn measure(&mut self, run: &mut Run) -> Result<Ending> {
+    async fn measure(&mut self, run: &mut Run) -> Result<Result<(), Halt>> {
+        let arrangement = Arc::clone(&self.rig.arrangement);
+        let deployment = &arrangement.deployments[self.rig.place_of(&run.cell)];
+        let Some(vigil) = self.cancel.run_until_cancelled(Vigil::begin(deployment)).await else {
+            return Ok(Err(Halt::Cancelled));
+        };
+        let spec = self.load_spec(run);
         self.app.store().update_run(run).await?;
         let (ticks, arriving) = mpsc::unbounded_channel();
         let (cell, mut seen) = (&run.cell.clone(), Seen::default());
@@ -98,13 +87,9 @@ impl Stage<'_> {
             let password = self.site.found.password.clone();
             self.steering.report(Phase::Connecting, 0, cell.clients.into());
             let on_event = |event| self.observe(event, cell, &mut seen, &ticks);
-            let outcome = dbdyno_load::run(
-                self.load_spec(cell),
-                Arc::new(move |_| password.clone()),
-                &self.cancel,
-                on_event,
-            )
-            .await;
+            let outcome =
+                dbdyno_load::run(spec, Arc::new(move |_| password.clone()), &self.cancel, on_event)
+                    .await;
             self.sampling.detach();
             drop(ticks);
             outcome
@@ -119,17 +104,28 @@ impl Stage<'_> {
         }
 
         stored?;
-        Ok(match loaded {
-            Err(problem) => Ending::Failed(problem),
-            Ok(()) if !whole => Ending::Cancelled,
-            Ok(()) if seen.measured_transactions > 0 => Ending::Completed,
-            Ok(()) => Ending::Failed(
-                Problem::new(
-                    ProblemCode::Database,
-                    "No transaction completed in the measured time.",
-                )
-                .advise("Look at the run's errors, and for a lock held by another session."),
-            ),
+        if loaded.is_ok() && !whole {
+            return Ok(Err(Halt::Cancelled));
+        }
+        let inquest = vigil.end(deployment, loaded.is_ok() && !seen.had_outage);
+        let death = match self.cancel.run_until_cancelled(inquest).await {
+            None if seen.had_outage => return Ok(Err(Halt::Cancelled)),
+            death => death.flatten(),
+        };
+        Ok(match (death, loaded) {
+            (Some((failure, problem)), _) => {
+                // Unlogged tables are empty after a crash.
+                self.site.datasets.doubt();
+                Err(Halt::Failed(problem, Some(failure)))
+            }
+            (None, Err(problem)) => Err(problem.into()),
+            (None, Ok(())) if seen.measured_transactions > 0 => Ok(()),
+            (None, Ok(())) => Err(Problem::new(
+                ProblemCode::Database,
+                "No transaction completed in the measured time.",
+            )
+            .advise("Look at the run's errors, and for a lock held by another session.")
+            .into()),
         })
     }
 
@@ -156,6 +152,7 @@ impl Stage<'_> {
             }
             LoadEvent::Tick(tick) => {
                 seen.seconds += 1;
+                seen.had_outage |= tick.outage.is_some();
                 tick.operations
                     .values()
                     .for_each(|operation| seen.statements += operation.statements);
@@ -184,20 +181,21 @@ impl Stage<'_> {
         }
     }
 
-    fn load_spec(&self, cell: &Cell) -> LoadSpec {
+    fn load_spec(&self, Run { id, cell, .. }: &Run) -> LoadSpec {
+        let knobs = self.rig.arrangement.recipes[&cell.contender].connection_knobs();
         LoadSpec {
             machine: LOCAL_MACHINE.into(),
             groups: vec![ClientGroup {
                 clients: cell.clients,
                 workload: cell.workload_spec(),
-                endpoints: vec![self.site.found.endpoint(cell.knobs())],
+                endpoints: vec![self.site.found.endpoint_spec(knobs)],
                 pacing: Pacing::Closed,
                 stop: StopRule::Time { seconds: cell.total_seconds() },
                 shard: Shard::WHOLE,
             }],
             // No run may draw the keys of an earlier one, in this session or the last: it would
             // find their pages in the cache.
-            seed: mix_seed(digest(self.session), &[self.position]),
+            seed: digest(id),
             max_retries: cell.max_retries(),
         }
     }

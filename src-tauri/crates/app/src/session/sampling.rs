@@ -10,7 +10,7 @@ use dbdyno_machines::{Reading, Sampler};
 use dbdyno_model::{Tick, TickSource};
 use tokio::sync::mpsc::UnboundedSender;
 
-use crate::{checks::Machines, locked};
+use crate::{locked, machines::Machines};
 
 pub(super) struct Sampling {
     tap: Arc<Mutex<Option<Tap>>>,
@@ -28,9 +28,9 @@ struct Tap {
 impl Sampling {
     pub fn start(machines: &Machines) -> Self {
         let tap: Arc<Mutex<Option<Tap>>> = Arc::default();
-        let samplers = machines.iter().map(|(name, (link, _))| {
+        let samplers = machines.iter().map(|(name, machine)| {
             let (name, tap) = (name.clone(), Arc::clone(&tap));
-            link.sample(move |reading| {
+            machine.link.sample(move |reading| {
                 if let Some(tap) = locked(&tap).as_mut() {
                     tap.pass_on(&name, reading);
                 }

@@ -9,7 +9,7 @@ use dbdyno_engines::{DbError, Endpoint};
 use dbdyno_model::{EndpointSpec, Params, Result};
 use dbdyno_workloads::dataset::Datasets;
 
-use crate::checks::FoundTarget;
+use crate::{checks::FoundTarget, deployment::Deployment};
 
 const LOADING_CONNECTIONS: std::ops::RangeInclusive<usize> = 2..=16;
 /// Connections that are still there after this long without one leaving are someone else's.
@@ -20,32 +20,46 @@ pub(super) struct Site {
     /// Without any contender's knobs.
     pub control: Endpoint,
     pub datasets: Datasets,
-    used: bool,
+    /// How many connections the server could spare before the last run.
+    usual_room: Option<u64>,
 }
 
 impl Site {
     pub fn new(found: FoundTarget) -> Result<Self> {
-        let control = Endpoint::new(&found.endpoint(Params::new()), found.password.as_ref())?;
+        let control = Endpoint::new(&found.endpoint_spec(Params::new()), found.password.as_ref())?;
         let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
         let wanted = cores.clamp(*LOADING_CONNECTIONS.start(), *LOADING_CONNECTIONS.end());
         // Half, because connections that have just closed keep their places for a moment.
-        let spare = found.free_connections.map_or(usize::MAX, |free| free as usize / 2);
+        let spare =
+            found.limits.connections.as_ref().map_or(usize::MAX, |limit| limit.free as usize / 2);
         Ok(Self {
             datasets: Datasets::new(control.clone(), wanted.min(spare)),
             control,
             found,
-            used: false,
+            usual_room: None,
         })
     }
 
     /// A server can take many seconds to end thousands of connections, and the next run must not
     /// pay for that. If the server cannot be asked, the run itself will say why.
     pub async fn await_stragglers(&mut self) {
-        if let (true, Some(usual)) =
-            (std::mem::replace(&mut self.used, true), self.found.free_connections)
-        {
+        if let Some(usual) = self.usual_room.take() {
             let _ = self.await_free_connections(usual).await;
         }
+    }
+
+    /// Claims the server anew, since a restart ends a claim. A run that needs the very last
+    /// connection gets it.
+    pub async fn claim(&mut self, deployment: &Deployment, clients: u32) -> Result<()> {
+        deployment.primary().claim().await?;
+        let mut connection = self.control.open().await?;
+        let limits = self.control.engine().limits(&mut connection).await.unwrap_or_default();
+        connection.close().await;
+        self.usual_room = limits.connections.map(|limit| limit.free);
+        if self.usual_room.is_some_and(|room| room < clients.into()) {
+            deployment.primary().release_claim().await;
+        }
+        Ok(())
     }
 
     async fn await_free_connections(&self, usual: u64) -> Result<(), DbError> {
@@ -64,7 +78,7 @@ impl Site {
 }
 
 impl FoundTarget {
-    pub(super) fn endpoint(&self, knobs: Params) -> EndpointSpec {
+    pub(super) fn endpoint_spec(&self, knobs: Params) -> EndpointSpec {
         EndpointSpec {
             address: self.target.address.clone(),
             engine: self.record.facts.engine.clone(),

@@ -5,7 +5,7 @@ mod mysql;
 mod postgres;
 mod sqlite;
 
-use dbdyno_model::{Problem, ProblemCode, Result, Wire};
+use dbdyno_model::{EffectiveSettings, Problem, ProblemCode, Result, Wire};
 
 use crate::Engine;
 
@@ -17,6 +17,19 @@ pub(crate) fn by_id(id: &str) -> Result<&'static dyn Engine> {
     let unknown =
         || Problem::new(ProblemCode::Unsupported, format!("The engine \"{id}\" is not known."));
     ENGINES.into_iter().find(|engine| engine.id() == id).ok_or_else(unknown)
+}
+
+/// For a plan, which knows no engine yet. No two engines mean different things by these names.
+pub fn any_shapes_data(knob: &str) -> bool {
+    ENGINES.iter().any(|engine| engine.rules().shapes_data(knob))
+}
+
+/// For a plan, like [`any_shapes_data`].
+pub fn unsafe_on_any(settings: &EffectiveSettings) -> Vec<String> {
+    let mut found: Vec<_> = ENGINES.iter().flat_map(|it| it.unsafe_among(settings)).collect();
+    found.sort();
+    found.dedup();
+    found
 }
 
 pub(crate) fn plain(wire: Wire) -> &'static dyn Engine {

@@ -13,7 +13,7 @@ use dbdyno_engines::{Connection, Endpoint, RowSource, Rows};
 use dbdyno_model::{Phase, Result, Shard};
 use tokio::{sync::mpsc, task::JoinSet};
 
-use super::{Batch, DatasetTable, Progress, connect};
+use super::{Batch, DatasetTable, Progress};
 
 /// Part of every workload's data version: batches are seeded by their number. One of sysbench's
 /// is 400 kB, well within MySQL's smallest default packet limit.
@@ -86,7 +86,7 @@ pub(super) async fn on_connections<Job: Send + 'static, Done: Send + 'static>(
     for _ in 0..connections {
         let (endpoint, queue, sender) = (endpoint.clone(), Arc::clone(&queue), sender.clone());
         workers.spawn(async move {
-            let mut connection = match connect(&endpoint).await {
+            let mut connection = match endpoint.open().await {
                 Ok(connection) => connection,
                 Err(problem) => return drop(sender.send(Err(problem))),
             };

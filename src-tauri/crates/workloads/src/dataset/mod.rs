@@ -5,10 +5,10 @@ mod registry;
 
 use std::{collections::HashSet, ops::Range, sync::Arc, time::Instant};
 
-use dbdyno_engines::{Connection, Endpoint, Rows, Table};
-use dbdyno_model::{DatasetUse, Phase, Problem, ProblemCode, Result, Shard, text::grouped};
+use dbdyno_engines::{Connection, Endpoint, Rows, Table, TableOptions};
+use dbdyno_model::{DatasetUse, Params, Phase, Problem, ProblemCode, Result, Shard, text::grouped};
 
-use crate::Effect;
+use crate::{Effect, digest};
 pub use loader::load_rows;
 use loader::on_connections;
 use registry::Registry;
@@ -24,6 +24,19 @@ pub struct DatasetTable {
     pub(crate) numbered_by: &'static str,
     /// A batch's rows must depend on nothing but the fingerprint and the batch.
     pub(crate) write_batch: Arc<BatchWriter>,
+}
+
+impl DatasetTable {
+    /// With a contender's table options, and those of its knobs that shape the data. Tables that
+    /// were loaded with others do not match.
+    pub fn shaped_by(mut self, options: &TableOptions, knobs: &Params) -> Self {
+        if options.in_use().next().is_some() || !knobs.is_empty() {
+            self.fingerprint +=
+                &format!(", shaped {:016x}", digest(&format!("{options:?}{knobs:?}")));
+        }
+        self.table.options = options.clone();
+        self
+    }
 }
 
 type BatchWriter = dyn Fn(Batch, &mut Rows) + Send + Sync;
@@ -60,7 +73,7 @@ impl Datasets {
         effect: Effect,
         progress: Progress,
     ) -> Result<DatasetUse> {
-        let mut connection = connect(&self.endpoint).await?;
+        let mut connection = self.endpoint.open().await?;
         let registry = Registry::read(&mut connection, tables).await;
         connection.close().await;
         let registry = registry?;
@@ -90,7 +103,7 @@ impl Datasets {
         self.verified.extend(tables.iter().map(|table| table.table.name.clone()));
 
         // Noted before the run, so that a crash in it cannot leave a drained table marked ready.
-        let mut connection = connect(&self.endpoint).await?;
+        let mut connection = self.endpoint.open().await?;
         let noted = Registry::note_run(&mut connection, tables, effect).await;
         connection.close().await;
         noted?;
@@ -111,6 +124,11 @@ impl Datasets {
         })
     }
 
+    /// Sets these on each connection that loads from now on.
+    pub fn load_with(&mut self, knobs: Params) {
+        self.endpoint = self.endpoint.with_knobs(knobs);
+    }
+
     /// Has the tables verified again before their next use.
     pub fn doubt(&mut self) {
         self.verified.clear();
@@ -124,7 +142,7 @@ impl Datasets {
         progress: &Progress,
     ) -> Result<(f64, f64)> {
         let started = Instant::now();
-        let mut connection = connect(&self.endpoint).await?;
+        let mut connection = self.endpoint.open().await?;
         registry.create_empty(&mut connection, tables).await?;
         connection.close().await;
         load_rows(&self.endpoint, tables, Shard::WHOLE, self.connections, progress).await?;
@@ -162,14 +180,14 @@ impl Datasets {
         }
 
         self.settle().await?;
-        let mut connection = connect(&self.endpoint).await?;
+        let mut connection = self.endpoint.open().await?;
         Registry::mark_ready(&mut connection, tables).await?;
         connection.close().await;
         Ok((loaded.as_secs_f64(), (started.elapsed() - loaded).as_secs_f64()))
     }
 
     async fn settle(&self) -> Result<()> {
-        let mut connection = connect(&self.endpoint).await?;
+        let mut connection = self.endpoint.open().await?;
         let settled = self.endpoint.engine().settle(&mut connection).await;
         connection.close().await;
         settled.map_err(|error| error.explain("flush the dataset"))
@@ -228,8 +246,4 @@ pub async fn count_reusable(connection: &mut Connection, tables: &[DatasetTable]
 /// Drops every table that DB Dyno created in the database, and returns their names.
 pub async fn clean(connection: &mut Connection) -> Result<Vec<String>> {
     Registry::drop_all(connection).await
-}
-
-async fn connect(endpoint: &Endpoint) -> Result<Connection> {
-    endpoint.connect().await.map_err(|error| endpoint.explain(&error))
 }

@@ -157,6 +157,7 @@ fn registry_table() -> Table {
         key: Key::Primary("name"),
         indexes: Vec::new(),
         storage_engine: None,
+        options: Default::default(),
     }
 }
 

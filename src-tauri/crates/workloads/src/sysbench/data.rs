@@ -82,6 +82,7 @@ pub(super) fn table(workload: &Oltp, number: u32, seed: u64) -> DatasetTable {
             key: if no_key { Key::Plain(index("xid", "id")) } else { Key::Primary("id") },
             indexes: indexed.then(|| index("k", "k")).into_iter().collect(),
             storage_engine: Some(storage_engine).filter(|engine| engine != "innodb"),
+            options: Default::default(),
         },
         rows: rows.into(),
         estimated_bytes: u64::from(rows) * BYTES_PER_ROW,

@@ -1,32 +1,27 @@
 //! MySQL, and what its close kin share with it.
 
+mod advice;
+mod catalogue;
+mod knobs;
+mod operation;
+
 use async_trait::async_trait;
-use dbdyno_model::{Address, ProblemCode, Scalar, Wire};
+use dbdyno_model::{Address, ProblemCode, Wire};
 
 use crate::{
     Connection, DbError, Dialect, Engine, Key, Limit, Limits, Recovery, Relation, RowSource, Table,
-    knobs::{refuse_listed_knob, server_wide_knob},
 };
 
-const ONLY_GLOBAL: &str = "1229";
-const READ_ONLY_VARIABLE: &str = "1238";
 const NO_SUCH_THREAD: &str = "1094";
-
-/// These act only as a table is created, and datasets are loaded without knobs.
-const TABLE_KNOBS: [&str; 6] = [
-    "default_storage_engine",
-    "storage_engine",
-    "enforce_storage_engine",
-    "default_table_encryption",
-    "innodb_compression_default",
-    "innodb_default_encryption_key_id",
-];
 
 pub(super) struct MySqlFamily {
     pub id: &'static str,
     pub name: &'static str,
     pub recognise: fn(&str) -> Option<String>,
     pub further_conflicts: &'static [&'static str],
+    /// It has SET PERSIST, and its catalogue does not tell a variable's scope.
+    pub persists: bool,
+    pub log_size_knob: &'static str,
 }
 
 pub(super) static MYSQL: MySqlFamily = MySqlFamily {
@@ -38,6 +33,8 @@ pub(super) static MYSQL: MySqlFamily = MySqlFamily {
         (!banner.contains(char::is_uppercase)).then(|| version.to_owned())
     },
     further_conflicts: &[],
+    persists: true,
+    log_size_knob: "innodb_redo_log_capacity",
 };
 
 #[async_trait]
@@ -185,7 +182,11 @@ impl Engine for MySqlFamily {
         connection: &mut Connection,
         _: &Address,
     ) -> Result<Option<String>, DbError> {
-        connection.query_value("SELECT concat_ws(' ', @@hostname, @@datadir, database())").await
+        connection.query_value("SELECT concat_ws(' ', @@hostname, @@datadir, @@port)").await
+    }
+
+    fn table_options(&self) -> &'static [&'static str] {
+        &["charset"]
     }
 
     fn objection_to(&self, _: &Table) -> Option<String> {
@@ -198,9 +199,11 @@ impl Engine for MySqlFamily {
             Key::Plain(index) => format!("KEY {} ({})", index.name, index.columns),
         };
 
+        let charset = table.options.charset.as_ref().map(|name| format!(" CHARACTER SET = {name}"));
+        let charset = charset.unwrap_or_default();
         // By default MariaDB may swap a missing storage engine for another, with only a warning.
         format!(
-            "SET sql_mode = concat_ws(',', nullif(@@sql_mode, ''), 'NO_ENGINE_SUBSTITUTION'); CREATE TABLE {} ({}, {key}) ENGINE = {} COMMENT = '{}'",
+            "SET sql_mode = concat_ws(',', nullif(@@sql_mode, ''), 'NO_ENGINE_SUBSTITUTION'); CREATE TABLE {} ({}, {key}) ENGINE = {}{charset} COMMENT = '{}'",
             table.name,
             table.column_definitions("INTEGER AUTO_INCREMENT"),
             table.storage_engine.as_deref().unwrap_or("innodb"),
@@ -222,40 +225,6 @@ impl Engine for MySqlFamily {
         _alone: bool,
     ) -> Result<(), DbError> {
         connection.insert_batches(&table.name, source).await
-    }
-
-    async fn set_knob(
-        &self,
-        connection: &mut Connection,
-        name: &str,
-        value: &Scalar,
-    ) -> Result<(), DbError> {
-        refuse_listed_knob(name, &["autocommit"], &TABLE_KNOBS)?;
-        let value = match value {
-            Scalar::Text(text) if text.parse::<i64>().is_err() => self.dialect().literal(text),
-            other => other.to_string(),
-        };
-        match connection
-            .run(format!("SET SESSION {} = {value}", self.dialect().identifier(name)))
-            .await
-        {
-            Err(error) if [ONLY_GLOBAL, READ_ONLY_VARIABLE].contains(&error.code.as_str()) => {
-                return Err(server_wide_knob());
-            }
-            result => result?,
-        };
-        // A value out of range is clamped, with only warning 1292 to show for it.
-        let warnings = connection.query("SHOW WARNINGS").await?;
-        match warnings
-            .into_iter()
-            .find(|warning| warning.get(1).is_some_and(|code| code.as_deref() == Some("1292")))
-        {
-            Some(mut warning) => Err(DbError::refusal(
-                ProblemCode::InvalidInput,
-                warning.pop().flatten().unwrap_or_default(),
-            )),
-            None => Ok(()),
-        }
     }
 
     async fn greet(&self, connection: &mut Connection) -> Result<Option<u64>, DbError> {

@@ -1,34 +1,20 @@
 //! SQLite, embedded in DB Dyno's own process.
 
+mod knobs;
+
 use std::path::Path;
 
 use async_trait::async_trait;
-use dbdyno_model::{Address, ProblemCode, Scalar, Wire};
+use dbdyno_model::{Address, ProblemCode, Wire};
 
 use crate::{
-    Connection, DbError, Dialect, Engine, Key, Limits, Recovery, Relation, RowSource, Table,
+    Connection, DbError, Dialect, Engine, Key, Limits, Operable, Recovery, Relation, RowSource,
+    Table,
 };
 
-const JOURNAL_MODE: &str = "journal_mode";
-const JOURNAL_MODES: [&str; 6] = ["delete", "truncate", "persist", "memory", "wal", "off"];
-const SWITCH: &[&str] = &["off", "on"];
-
-/// The pragmas that tune SQLite, each with the words for its values 0, 1, 2 and so on. SQLite
-/// ignores a name that it does not know, and reads a word that it does not know as a default.
-const PRAGMAS: [(&str, &[&str]); 10] = [
-    ("cache_size", &[]),
-    ("checkpoint_fullfsync", SWITCH),
-    ("fullfsync", SWITCH),
-    (JOURNAL_MODE, &[]),
-    ("journal_size_limit", &[]),
-    ("mmap_size", &[]),
-    ("secure_delete", SWITCH),
-    ("synchronous", &["off", "normal", "full", "extra"]),
-    ("temp_store", &["default", "file", "memory"]),
-    ("wal_autocheckpoint", &[]),
-];
-
 pub(super) struct Sqlite;
+
+impl Operable for Sqlite {}
 
 #[async_trait]
 impl Engine for Sqlite {
@@ -123,6 +109,10 @@ impl Engine for Sqlite {
         Ok(path.canonicalize().ok().or_else(not_yet_created).map(|path| path.display().to_string()))
     }
 
+    fn table_options(&self) -> &'static [&'static str] {
+        &[]
+    }
+
     fn objection_to(&self, table: &Table) -> Option<String> {
         (table.serial_column().is_some() && matches!(table.key, Key::Plain(_)))
             .then(|| "SQLite generates ids only for a primary key.".into())
@@ -167,49 +157,6 @@ impl Engine for Sqlite {
         connection.run("PRAGMA wal_checkpoint(TRUNCATE)").await.map(drop)
     }
 
-    async fn set_knob(
-        &self,
-        connection: &mut Connection,
-        name: &str,
-        value: &Scalar,
-    ) -> Result<(), DbError> {
-        let wanted = pragma_value(name, value)?;
-        connection.run(format!("PRAGMA {name} = {wanted}")).await?;
-        match connection.query_value(format!("PRAGMA {name}")).await? {
-            Some(actual) if actual != wanted => Err(DbError::refusal(
-                ProblemCode::InvalidInput,
-                format!("SQLite made it {actual} instead"),
-            )),
-            _ => Ok(()),
-        }
-    }
-
-    async fn try_knob(
-        &self,
-        connection: &mut Connection,
-        name: &str,
-        value: &Scalar,
-    ) -> Result<(), DbError> {
-        match name {
-            JOURNAL_MODE => pragma_value(name, value).map(drop),
-            _ => self.set_knob(connection, name, value).await,
-        }
-    }
-
-    /// Whether a database is in WAL mode is written in its file.
-    async fn lasting_value(
-        &self,
-        connection: &mut Connection,
-        name: &str,
-    ) -> Result<Option<Scalar>, DbError> {
-        match name {
-            JOURNAL_MODE => {
-                Ok(connection.query_value("PRAGMA journal_mode").await?.map(Scalar::Text))
-            }
-            _ => Ok(None),
-        }
-    }
-
     async fn greet(&self, _: &mut Connection) -> Result<Option<u64>, DbError> {
         Ok(None)
     }
@@ -217,28 +164,5 @@ impl Engine for Sqlite {
     /// A dropped connection has already interrupted itself.
     async fn terminate(&self, _: &mut Connection, _: &[u64]) -> Result<(), DbError> {
         Ok(())
-    }
-}
-
-/// The value as SQLite will report it back. It is a number or a known word, and so safe in SQL.
-fn pragma_value(name: &str, value: &Scalar) -> Result<String, DbError> {
-    let refuse = |reason| Err(DbError::refusal(ProblemCode::InvalidInput, reason));
-    let Some((_, words)) = PRAGMAS.iter().find(|(known, _)| *known == name) else {
-        return refuse(format!(
-            "the pragmas that can be set are {}",
-            PRAGMAS.map(|(name, _)| name).join(", ")
-        ));
-    };
-    let text = match value {
-        Scalar::Flag(flag) => SWITCH[usize::from(*flag)].to_owned(),
-        other => other.to_string().to_lowercase(),
-    };
-    match (name, words.iter().position(|word| *word == text), text.parse::<i64>()) {
-        (JOURNAL_MODE, ..) if JOURNAL_MODES.contains(&text.as_str()) => Ok(text),
-        (JOURNAL_MODE, ..) => refuse(format!("it must be one of {}", JOURNAL_MODES.join(", "))),
-        (_, Some(number), _) => Ok(number.to_string()),
-        (_, _, Ok(number)) => Ok(number.to_string()),
-        _ if words.is_empty() => refuse("it must be a whole number".into()),
-        _ => refuse(format!("it must be one of {}", words.join(", "))),
     }
 }

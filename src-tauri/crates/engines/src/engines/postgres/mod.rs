@@ -1,21 +1,16 @@
 //! PostgreSQL. Error codes are from appendix A of its manual.
 
+mod advice;
+mod knobs;
+mod operation;
+
 use async_trait::async_trait;
-use dbdyno_model::{Address, ProblemCode, Scalar, Wire};
+use dbdyno_model::{Address, ProblemCode, Wire};
 
 use crate::{
     Connection, DbError, Dialect, Engine, Key, Limit, Limits, Recovery, Relation, RowSource, Table,
-    knobs::{refuse_listed_knob, server_wide_knob},
     wire::APPLICATION_NAME,
 };
-
-/// These would point clients at other tables than ours, or hide them from Stop.
-const RESERVED_KNOBS: [&str; 4] =
-    ["search_path", "role", "session_authorization", "application_name"];
-
-/// These act only as a table is created, and datasets are loaded without knobs.
-const TABLE_KNOBS: [&str; 3] =
-    ["default_tablespace", "default_table_access_method", "default_toast_compression"];
 
 /// Each limit on connections: its name, its value, and what is left of it with this one closed.
 const CONNECTION_LIMITS: &str = "
@@ -154,14 +149,22 @@ impl Engine for Postgres {
         _: &Address,
     ) -> Result<Option<String>, DbError> {
         // A copy of a cluster keeps its identifier; on the same machine it has another port.
-        let sql = "SELECT concat_ws(' ', system_identifier, current_setting('port'), current_database()) FROM pg_control_system()";
+        let sql = "SELECT concat_ws(' ', system_identifier, current_setting('port')) FROM pg_control_system()";
         connection.query_value(sql).await
     }
 
+    fn table_options(&self) -> &'static [&'static str] {
+        &["unlogged", "fill_factor"]
+    }
+
     fn create_table(&self, table: &Table) -> String {
+        let kind = if table.options.unlogged { "UNLOGGED TABLE" } else { "TABLE" };
+        let with =
+            table.options.fill_factor.map(|percent| format!(" WITH (fillfactor = {percent})"));
+        let with = with.unwrap_or_default();
         // Statements sent together run as one transaction.
         format!(
-            "CREATE TABLE {name} ({}); COMMENT ON TABLE {name} IS '{}'",
+            "CREATE {kind} {name} ({}){with}; COMMENT ON TABLE {name} IS '{}'",
             table.column_definitions("SERIAL"),
             Table::mark(&table.name),
             name = table.name,
@@ -211,38 +214,6 @@ impl Engine for Postgres {
             Err(error) if error.cause != ProblemCode::Permission => Err(error),
             _ => Ok(()),
         }
-    }
-
-    async fn set_knob(
-        &self,
-        connection: &mut Connection,
-        name: &str,
-        value: &Scalar,
-    ) -> Result<(), DbError> {
-        refuse_listed_knob(name, &RESERVED_KNOBS, &TABLE_KNOBS)?;
-        let (name, value) =
-            (self.dialect().literal(name), self.dialect().literal(&value.to_string()));
-        // set_config raises an error for a value that it does not take, but accepts any name with a dot.
-        let context = format!("SELECT context FROM pg_settings WHERE lower(name) = lower({name})");
-        match connection.query_value(context).await?.as_deref() {
-            None => {
-                return Err(DbError::refusal(
-                    ProblemCode::InvalidInput,
-                    "the server has no such setting",
-                ));
-            }
-            Some("user" | "superuser") => {}
-            Some(_) => return Err(server_wide_knob()),
-        }
-        let taken =
-            connection.query_value(format!("SELECT set_config({name}, {value}, false)")).await?;
-        if connection.query_value(format!("SELECT current_setting({name})")).await? != taken {
-            return Err(DbError::refusal(
-                ProblemCode::InvalidInput,
-                "it lasts for one transaction only",
-            ));
-        }
-        Ok(())
     }
 
     async fn greet(&self, connection: &mut Connection) -> Result<Option<u64>, DbError> {

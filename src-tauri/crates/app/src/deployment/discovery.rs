@@ -1,0 +1,107 @@
+//! Asks a target's servers where they live. It changes nothing.
+
+use dbdyno_engines::{Endpoint, Inspection, Places};
+use dbdyno_machines::server::ServerHint;
+use dbdyno_model::{PRIMARY, Result, Secret};
+
+use super::{Deployment, Server, ServerSpec};
+use crate::{App, inventory::ResolvedTarget, machines::Machines, nodes::ResolvedNode};
+
+impl App {
+    /// `password` is the one that the target's own URL took.
+    pub(crate) async fn discover(
+        &self,
+        target: &ResolvedTarget,
+        password: Option<&Secret>,
+        machines: &Machines,
+    ) -> Result<Deployment> {
+        let mut nodes: Vec<_> = target.nodes.iter().collect();
+        nodes.sort_by_key(|node| node.role != PRIMARY);
+        let (mut servers, mut identity) = (Vec::<Server>::new(), None);
+        for node in nodes {
+            let machine = node.machine.as_ref().and_then(|name| machines.get(name));
+            let primary = servers.first().map(|primary| &primary.spec);
+            let mut spec = ServerSpec {
+                name: node.name.clone(),
+                role: node.role.clone(),
+                machine: machine.map(|machine| machine.entry.clone()),
+                address: node.address.clone(),
+                engine: primary.map(|primary| primary.engine.clone()).unwrap_or_default(),
+                stop: node.written.stop.clone(),
+                start: node.written.start.clone(),
+                hint: ServerHint {
+                    process_names: primary
+                        .map(|it| it.hint.process_names.clone())
+                        .unwrap_or_default(),
+                    log_files: node.written.log.iter().cloned().collect(),
+                    ..ServerHint::default()
+                },
+                stored_file: None,
+                option_file: node.written.option_file.clone(),
+                warming_file: None,
+            };
+            let link = machine.map(|machine| machine.link.clone());
+            let Some((inspection, password)) = self.inspect_node(target, node, password).await?
+            else {
+                servers.push(Server::new(spec, None, link)?);
+                continue;
+            };
+            identity.get_or_insert_with(|| inspection.identity.clone());
+            let endpoint = complete(&mut spec, inspection).await;
+            let mut server = Server::new(spec, password, link)?;
+            // This one creates no SQLite file.
+            server.endpoint = Some(endpoint);
+            servers.push(server);
+        }
+        Ok(Deployment {
+            target: target.name.clone(),
+            identity: identity.expect("a primary has a URL"),
+            instance: target.written.instance.clone(),
+            machines: target.machines.clone(),
+            servers,
+        })
+    }
+
+    /// A node without a password of its own is tried with the target's.
+    async fn inspect_node(
+        &self,
+        target: &ResolvedTarget,
+        node: &ResolvedNode,
+        shared: Option<&Secret>,
+    ) -> Result<Option<(Inspection, Option<Secret>)>> {
+        let Some(address) = &node.address else { return Ok(None) };
+        let own = match *address == target.address || target.written.instance.is_some() {
+            true => node.password.clone(),
+            false => node.password.clone().or(self.known_password(&target.name, address).await),
+        };
+        let password = own.or(shared.cloned());
+        let inspection =
+            Endpoint::inspect(address, password.as_ref()).await.map_err(|problem| {
+                crate::targets::asking_for_password(
+                    problem,
+                    &target.name,
+                    address,
+                    password.is_some(),
+                )
+                .about(&node.name)
+            })?;
+        Ok(Some((inspection, password)))
+    }
+}
+
+async fn complete(spec: &mut ServerSpec, inspection: Inspection) -> Endpoint {
+    let Inspection { facts, mut connection, endpoint, .. } = inspection;
+    let unknown = || Places { process_names: &["unknown"], ..Places::default() };
+    let places = endpoint.engine().places(&mut connection).await.unwrap_or_else(|_| unknown());
+    connection.close().await;
+    let folder = facts.data_directory.as_deref().map(|folder| folder.trim_end_matches('/'));
+    let inside = |file: Option<String>| Some(format!("{}/{}", folder?, file?));
+    spec.stored_file = inside(places.stored_file);
+    spec.warming_file = inside(places.warming_file);
+    spec.hint.process_names = places.process_names.iter().map(|name| name.to_string()).collect();
+    spec.hint.port = places.port;
+    spec.hint.log_files.extend(places.logs);
+    spec.hint.data_directory = folder.map(Into::into);
+    spec.engine = facts.engine;
+    endpoint
+}

@@ -1,0 +1,31 @@
+//! The tables that a cell runs on.
+
+use dbdyno_engines::{TableOptions, any_shapes_data};
+use dbdyno_model::{Cell, Result, split_role};
+use dbdyno_workloads::{Effect, build, dataset::DatasetTable};
+
+pub(crate) struct Dataset {
+    pub tables: Vec<DatasetTable>,
+    pub effect: Effect,
+}
+
+pub(crate) fn dataset_of(cell: &Cell) -> Result<Dataset> {
+    let (workload, mut knobs) = (build(&cell.workload_spec())?, cell.knobs());
+    knobs.retain(|key, _| any_shapes_data(&split_role(key).1.replace('-', "_")));
+    let options = TableOptions::parse(&cell.table_options())?;
+    let tables = workload.dataset(cell.seed()).into_iter();
+    Ok(Dataset {
+        tables: tables.map(|table| table.shaped_by(&options, &knobs)).collect(),
+        effect: workload.effect(),
+    })
+}
+
+impl Dataset {
+    /// Whether a run on `other` would throw away tables that this could have used again.
+    pub fn is_displaced_by(&self, other: &Self) -> bool {
+        let clashes = |(one, other): (&DatasetTable, &DatasetTable)| {
+            one.table.name == other.table.name && one.fingerprint != other.fingerprint
+        };
+        self.effect != Effect::Spends && self.tables.iter().zip(&other.tables).any(clashes)
+    }
+}

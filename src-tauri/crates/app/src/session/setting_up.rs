@@ -1,0 +1,90 @@
+//! All that comes before a run's load: knobs, dataset, cache, caps and the record of them.
+
+use std::sync::Arc;
+
+use dbdyno_model::{Cache, Cell, Failure, Phase, Problem, ProblemCode, Result, Run, Tuning};
+
+use super::{holding::read_back, record, run::Stage};
+use crate::{deployment::Chill, planner::dataset_of};
+
+/// Why a run does not get as far as its load.
+pub(super) enum Halt {
+    Cancelled,
+    Failed(Problem, Option<Failure>),
+}
+
+impl From<Problem> for Halt {
+    fn from(problem: Problem) -> Self {
+        Self::Failed(problem, None)
+    }
+}
+
+fn of_knob(problem: Problem) -> Halt {
+    let is_a_knob_s = problem.code != ProblemCode::Unreachable || problem.message.contains("knobs");
+    Halt::Failed(problem, is_a_knob_s.then_some(Failure::Knob))
+}
+
+impl Stage<'_> {
+    pub(super) async fn set_up(&mut self, run: &mut Run) -> Result<(), Halt> {
+        let (arrangement, steering) =
+            (Arc::clone(&self.rig.arrangement), Arc::clone(self.steering));
+        let (cell, cancel) = (&run.cell.clone(), self.cancel.clone());
+        let deployment = &arrangement.deployments[self.rig.place_of(cell)];
+        let recipe = &arrangement.recipes[&cell.contender];
+        let report = &|phase| steering.report(phase, 0, 0);
+        let go_on = || if cancel.is_cancelled() { Err(Halt::Cancelled) } else { Ok(()) };
+
+        cancel.run_until_cancelled(self.site.await_stragglers()).await;
+        go_on()?;
+        let mut knobs = self.rig.set_machine_knobs(cell).await.map_err(of_knob)?;
+        let mut tuning =
+            Tuning { stopped: self.rig.clear_the_way(cell, report).await?, ..Tuning::default() };
+        go_on()?;
+        self.rig.tune(cell, report).await.map_err(of_knob)?;
+        // Now already, so that no load is wasted on a knob that did not take.
+        let mut of_servers = read_back(deployment, recipe).await.map_err(of_knob)?;
+
+        let loading = async {
+            report(Phase::Preparing);
+            self.site.claim(deployment, cell.clients).await?;
+            self.provide_dataset(run).await?;
+            deployment.await_replicas(report).await
+        };
+        cancel.run_until_cancelled(loading).await.ok_or(Halt::Cancelled)??;
+
+        if cell.is_cold() {
+            let (state, reason) = match self.rig.chill(cell, report).await? {
+                Chill::Cold => (Cache::Cold.name(), None),
+                Chill::Restarted(reason) => ("restarted", Some(reason)),
+                Chill::Warm(reason) => (Cache::Warm.name(), Some(reason)),
+            };
+            run.cell.params.insert(Cell::CACHE.into(), state.into());
+            tuning.not_cold = reason;
+            of_servers = read_back(deployment, recipe).await.map_err(of_knob)?;
+            self.site.claim(deployment, cell.clients).await?;
+            cancel
+                .run_until_cancelled(deployment.await_replicas(report))
+                .await
+                .ok_or(Halt::Cancelled)??;
+        }
+        go_on()?;
+        report(Phase::Preparing);
+        knobs.extend(self.rig.cap(cell).await.map_err(of_knob)?);
+        run.tuning = Some(Tuning { knobs: [of_servers, knobs].concat(), ..tuning });
+        self.rig.run_hook(run, &self.site.found.target.written).await?;
+        let store = (self.app.store(), self.session);
+        let recording = record::settings(run, (deployment, recipe), &self.site.control, store);
+        Ok(cancel.run_until_cancelled(recording).await.ok_or(Halt::Cancelled)??)
+    }
+
+    async fn provide_dataset(&mut self, run: &mut Run) -> Result<()> {
+        let (dataset, steering) = (dataset_of(&run.cell)?, Arc::clone(self.steering));
+        let mut knobs = self.rig.arrangement.recipes[&run.cell.contender].connection_knobs();
+        knobs.retain(|name, _| self.site.control.engine().rules().shapes_data(name));
+        self.site.datasets.load_with(knobs);
+        let progress = Arc::new(move |phase, done, total| steering.report(phase, done, total));
+        run.dataset =
+            Some(self.site.datasets.provide(&dataset.tables, dataset.effect, progress).await?);
+        Ok(())
+    }
+}

@@ -1,0 +1,154 @@
+//! Finishes the undoing of sessions that have ended, most often because their process died.
+
+mod change;
+
+use std::path::Path;
+
+use dbdyno_engines::Endpoint;
+use dbdyno_model::{Address, Leftover, Problem, ProblemCode, Restoration, Result, Secret, Wire};
+use dbdyno_store::JournalEntry;
+
+use crate::{
+    App,
+    deployment::{Deployment, Server},
+    inventory::Source,
+    targets::asking_for_password,
+};
+pub(crate) use change::{Change, ChangedServers, HOOK_TIMEOUT, MachineChange};
+
+impl App {
+    /// Touches no server.
+    pub async fn leftovers(&self) -> Result<Vec<Leftover>> {
+        Ok(self.abandoned_changes().await?.iter().map(leftover).collect())
+    }
+
+    /// What cannot be undone now stays in the journal for the next try.
+    pub async fn restore(&self) -> Result<Restoration> {
+        let mut restoration = Restoration::default();
+        let _alone = self.store().lock("restore").await?;
+        for entry in self.abandoned_changes().await? {
+            let leftover = leftover(&entry);
+            match self.undo(entry.change).await {
+                Ok(()) => {
+                    self.store().strike_from_journal(entry.id).await?;
+                    restoration.restored.push(leftover);
+                }
+                Err(problem) => {
+                    restoration.left.push(Leftover { problem: Some(problem), ..leftover })
+                }
+            }
+        }
+        Ok(restoration)
+    }
+
+    /// For a server that is gone, or that was put back by hand.
+    pub async fn forget(&self, leftover: i64) -> Result<()> {
+        if self.abandoned_changes().await?.iter().all(|entry| entry.id != leftover) {
+            let message = format!("Nothing that is left over has the number {leftover}.");
+            return Err(Problem::new(ProblemCode::NotFound, message));
+        }
+        self.store().strike_from_journal(leftover).await
+    }
+
+    pub(crate) async fn forget_leftovers_of(&self, target: &str) -> Result<()> {
+        for entry in self.abandoned_changes().await? {
+            if entry.change.target() == Some(target) {
+                self.store().strike_from_journal(entry.id).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Newest first. A session says that it runs until it has undone all that it can.
+    pub(crate) async fn abandoned_changes(&self) -> Result<Vec<JournalEntry<Change>>> {
+        self.recover().await;
+        self.store().abandoned_journal_entries().await
+    }
+
+    async fn undo(&self, change: Change) -> Result<()> {
+        match change {
+            Change::Servers(changed) => self.put_back(*changed).await,
+            Change::Machine { machine, change, .. } => {
+                let (link, _) = self.reach_machine(&machine.name, machine.ssh).await?;
+                change.undo(link).await
+            }
+        }
+    }
+
+    async fn put_back(&self, changed: ChangedServers) -> Result<()> {
+        let mut servers = Vec::<Server>::new();
+        for spec in &changed.servers {
+            let link = match &spec.machine {
+                Some(machine) => {
+                    Some(self.reach_machine(&machine.name, machine.ssh.clone()).await?.0)
+                }
+                None => None,
+            };
+            let password = match (&changed.instance, &link, &spec.address) {
+                (_, _, Some(address)) if is_deleted_file(address) => return Ok(()),
+                (Some(instance), Some(link), _) if servers.is_empty() => {
+                    self.instance_password(link, instance).await?
+                }
+                (None, _, Some(address)) => self.password_after_crash(&changed, address).await,
+                _ => None,
+            };
+            let password = password.or_else(|| servers.first()?.password.clone());
+            servers.push(Server::new(spec.clone(), password, link)?);
+        }
+        let ChangedServers { target, identity, instance, found, .. } = changed;
+        let deployment = Deployment { target, identity, instance, machines: Vec::new(), servers };
+        refuse_stranger(&deployment).await?;
+        deployment.put_back(&found, &|_| {}).await.map_err(|problem| {
+            let Server { spec, password, .. } = deployment.primary();
+            let address = spec.address.as_ref().expect("a primary has a URL");
+            asking_for_password(problem, &deployment.target, address, password.is_some())
+        })
+    }
+
+    /// The session's own inventory may not be the one in use now.
+    async fn password_after_crash(
+        &self,
+        changed: &ChangedServers,
+        address: &Address,
+    ) -> Option<Secret> {
+        let theirs = Source::new(self.home(), Some(changed.inventory.clone()), Vec::new()).ok();
+        let written =
+            [Some(&self.0.inventory), theirs.as_ref()].into_iter().flatten().find_map(|source| {
+                let targets = source.targets(&source.read().ok()?).ok()?;
+                let nodes = targets.into_values().flat_map(|target| target.nodes);
+                nodes
+                    .filter(|node| node.address.as_ref() == Some(address))
+                    .find_map(|node| node.password)
+            });
+        written.or(self.known_password(&changed.target, address).await)
+    }
+}
+
+fn leftover(entry: &JournalEntry<Change>) -> Leftover {
+    Leftover {
+        id: entry.id,
+        session: entry.session.clone(),
+        what: entry.change.describe(),
+        problem: None,
+    }
+}
+
+fn is_deleted_file(address: &Address) -> bool {
+    address.wire == Wire::Sqlite && !Path::new(&address.database).exists()
+}
+
+/// Days may have passed, and the address may be another server's now.
+async fn refuse_stranger(deployment: &Deployment) -> Result<()> {
+    let Server { spec, password, .. } = deployment.primary();
+    let Some(address) = &spec.address else { return Ok(()) };
+    let Ok(inspection) = Endpoint::inspect(address, password.as_ref()).await else { return Ok(()) };
+    inspection.connection.close().await;
+    if inspection.identity == deployment.identity {
+        return Ok(());
+    }
+    let message = format!(
+        "{} is no longer the server that was changed, so it was not touched.",
+        address.server()
+    );
+    Err(Problem::new(ProblemCode::NotFound, message))
+}

@@ -1,0 +1,81 @@
+//! A PostgreSQL server and its standbys.
+
+use async_trait::async_trait;
+
+use super::{Postgres, knobs::STORED_FILE};
+use crate::{Connection, DbError, Dialect, Incarnation, Lag, Operable, Places};
+
+/// The two halves of our advisory lock's key: "dbdy" and "no".
+const CLAIM: (i32, i32) = (0x6462_6479, 0x6e6f);
+
+#[async_trait]
+impl Operable for Postgres {
+    async fn places(&self, connection: &mut Connection) -> Result<Places, DbError> {
+        let sql = "SELECT current_setting('port'),
+            (SELECT setting FROM pg_settings WHERE name = 'log_directory' AND current_setting('logging_collector')::bool),
+            (SELECT 'autoprewarm.blocks' FROM pg_settings WHERE name = 'pg_prewarm.autoprewarm' AND setting = 'on')";
+        let [port, logs, warming] = crate::texts(connection.query(sql).await?.concat());
+        Ok(Places {
+            process_names: &["postgres", "postmaster"],
+            port: port.parse().ok(),
+            logs: Some(logs).filter(|logs| !logs.is_empty()).into_iter().collect(),
+            stored_file: Some(STORED_FILE.into()),
+            warming_file: Some(warming).filter(|file| !file.is_empty()),
+        })
+    }
+
+    /// When one backend is killed the postmaster lives on, but replaces all its other children.
+    async fn incarnation(&self, connection: &mut Connection) -> Result<Incarnation, DbError> {
+        let sql = "SELECT concat_ws(' ', extract(epoch FROM pg_postmaster_start_time()), pid)
+            FROM (SELECT 1) once LEFT JOIN pg_stat_activity ON datid IS NULL AND usesysid IS NULL";
+        Ok(Incarnation(connection.query(sql).await?.into_iter().flatten().flatten().collect()))
+    }
+
+    /// The lock is a transaction's, since a pooler would keep a session's for ever. The transaction
+    /// holds no snapshot, so it holds back no vacuum. Each database has advisory locks of its own.
+    async fn claim(&self, connection: &mut Connection) -> Result<bool, DbError> {
+        let (class, object) = CLAIM;
+        connection.run("BEGIN ISOLATION LEVEL READ COMMITTED").await?;
+        connection.run(format!("SELECT pg_advisory_xact_lock_shared({class}, {object})")).await?;
+        let holders = format!(
+            "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND classid = {class} AND objid = {object}"
+        );
+        Ok(matches!(connection.query_numbers(holders).await?, [None | Some(..=1)]))
+    }
+
+    async fn log_position(&self, connection: &mut Connection) -> Result<Option<String>, DbError> {
+        connection.query_value("SELECT pg_current_wal_flush_lsn()").await
+    }
+
+    async fn lag(&self, replica: &mut Connection, position: &str) -> Result<Lag, DbError> {
+        let position = Dialect::Postgres.literal(position);
+        let sql = format!(
+            "SELECT pg_wal_lsn_diff({position}, pg_last_wal_replay_lsn()), (SELECT count(*) FROM pg_stat_wal_receiver
+             WHERE coalesce(status, 'streaming') = 'streaming')"
+        );
+        Ok(match replica.query_numbers(sql).await? {
+            [Some(bytes @ 1..), _] => Lag::Behind(bytes.to_string()),
+            [Some(_), Some(1..)] => Lag::None,
+            _ => Lag::NotReplicating,
+        })
+    }
+
+    async fn lag_seen_from(
+        &self,
+        primary: &mut Connection,
+        position: &str,
+        replicas: usize,
+    ) -> Result<Option<Lag>, DbError> {
+        let position = Dialect::Postgres.literal(position);
+        let sql = format!(
+            "SELECT count(*), max(pg_wal_lsn_diff({position}, replay_lsn)), pg_has_role('pg_read_all_stats', 'USAGE')::int
+             FROM pg_stat_replication WHERE replay_lsn IS NOT NULL"
+        );
+        Ok(match primary.query_numbers(sql).await? {
+            [_, _, Some(0)] => None,
+            [Some(count), _, _] if count < replicas as i64 => Some(Lag::NotReplicating),
+            [_, Some(bytes @ 1..), _] => Some(Lag::Behind(bytes.to_string())),
+            _ => Some(Lag::None),
+        })
+    }
+}

@@ -1,0 +1,69 @@
+//! What an engine tells about its server, so that it can be restarted, watched and waited for.
+
+use async_trait::async_trait;
+
+use crate::{Connection, DbError};
+
+/// Paths are as the server sees them, and may be relative to its data directory.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Places {
+    /// Empty for an engine that runs inside DB Dyno.
+    pub process_names: &'static [&'static str],
+    pub port: Option<u16>,
+    pub logs: Vec<String>,
+    /// Where the server keeps changed settings.
+    pub stored_file: Option<String>,
+    /// A list of pages that the server reads back in as it starts.
+    pub warming_file: Option<String>,
+}
+
+/// Marks of one life of a server. A restart or a crash changes all of them.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Incarnation(pub(crate) Vec<String>);
+
+impl Incarnation {
+    /// An engine without a server has only one.
+    pub fn continues(&self, earlier: &Self) -> bool {
+        self == earlier || self.0.iter().any(|mark| earlier.0.contains(mark))
+    }
+}
+
+/// How far a replica is from a position in its primary's log.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Lag {
+    None,
+    /// With a mark that changes as it makes progress.
+    Behind(String),
+    NotReplicating,
+}
+
+#[async_trait]
+pub trait Operable: Sync {
+    async fn places(&self, _: &mut Connection) -> Result<Places, DbError> {
+        Ok(Places::default())
+    }
+    async fn incarnation(&self, _: &mut Connection) -> Result<Incarnation, DbError> {
+        Ok(Incarnation::default())
+    }
+    /// Takes the whole server for as long as this connection, which is then good for nothing else,
+    /// stays open. False if another DB Dyno has it.
+    async fn claim(&self, _: &mut Connection) -> Result<bool, DbError> {
+        Ok(true)
+    }
+    /// The end of a primary's log. `None` if it keeps none for replicas.
+    async fn log_position(&self, _: &mut Connection) -> Result<Option<String>, DbError> {
+        Ok(None)
+    }
+    async fn lag(&self, _replica: &mut Connection, _position: &str) -> Result<Lag, DbError> {
+        Ok(Lag::NotReplicating)
+    }
+    /// The worst lag among `replicas` as their primary sees it. `None` if it cannot tell.
+    async fn lag_seen_from(
+        &self,
+        _primary: &mut Connection,
+        _position: &str,
+        _replicas: usize,
+    ) -> Result<Option<Lag>, DbError> {
+        Ok(None)
+    }
+}
