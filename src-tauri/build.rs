@@ -13,6 +13,7 @@ const COMMANDS: &[&str] = &[
     "save_profile",
     "save_png",
     "export_session",
+    "import_knobs",
     "pick_file",
 ];
 

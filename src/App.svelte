@@ -1,10 +1,13 @@
 <script lang="ts">
+  import { untrack } from 'svelte';
   import { setTitleBarTheme } from '$lib/backend/preferences';
   import { keepPreferences, preferences } from '$lib/state/preferences.svelte';
   import { sessions } from '$lib/state/sessions.svelte';
   import { isDark } from '$lib/state/theme';
+  import { undo } from '$lib/state/undo.svelte';
   import NeedDialog from '$lib/ui/NeedDialog.svelte';
   import Notices from '$lib/ui/Notices.svelte';
+  import Quitting from './Quitting.svelte';
   import Rail from './Rail.svelte';
   import Figures from './screens/figures/Figures.svelte';
   import Live from './screens/live/Live.svelte';
@@ -12,6 +15,7 @@
   import Sessions from './screens/sessions/Sessions.svelte';
   import Start from './screens/start/Start.svelte';
   import Targets from './screens/targets/Targets.svelte';
+  import UndoBanner from './UndoBanner.svelte';
 
   const screens = {
     start: Start,
@@ -25,6 +29,10 @@
 
   keepPreferences();
   $effect(() => sessions.watch());
+  $effect(() => {
+    void sessions.endings;
+    untrack(() => undo.restore());
+  });
   $effect(() => setTitleBarTheme(preferences.theme));
   $effect.pre(() => {
     document.documentElement.dataset.theme = isDark() ? 'dark' : 'light';
@@ -41,7 +49,8 @@
 
 <div class="flex h-full">
   <Rail />
-  <main class="flex min-w-0 flex-1 flex-col"><Screen /></main>
+  <main class="flex min-w-0 flex-1 flex-col"><UndoBanner /><Screen /></main>
 </div>
 <NeedDialog />
 <Notices />
+<Quitting />

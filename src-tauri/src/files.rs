@@ -3,7 +3,7 @@
 
 use std::path::PathBuf;
 
-use dbdyno_model::{ExportFormat, ExportKind, Problem, Profile, Result};
+use dbdyno_model::{ExportFormat, ExportKind, ImportedKnobs, Problem, Profile, Result};
 use percent_encoding::percent_decode;
 use serde_json::Value;
 use tauri::{
@@ -58,6 +58,19 @@ pub async fn export_session(
         backend.app()?.export_session(&session, kind, format, path).await?;
     }
     Ok(path)
+}
+
+/// Reads a postgresql.conf or a my.cnf, as the target's engine would.
+#[tauri::command]
+pub async fn import_knobs(
+    window: Window,
+    backend: State<'_, Backend>,
+    target: String,
+) -> Result<Option<ImportedKnobs>> {
+    match path_to_read(dialog(&window, "Read a config file")).await {
+        Some(path) => backend.app()?.import_knobs(&target, &path).await.map(Some),
+        None => Ok(None),
+    }
 }
 
 #[tauri::command]

@@ -33,9 +33,9 @@ fn main() {
         .plugin(tauri_plugin_store::Builder::new().build())
         .manage(Backend(async_runtime::block_on(App::open(Config::default()))))
         .manage(streams::Streams::default())
-        .manage(quit::OwnSessions::default())
+        .manage(quit::OwnWork::default())
         .setup(|shell| {
-            quit::exit_on_interrupt(shell.handle().clone());
+            quit::quit_on_signals(shell.handle());
             Ok(())
         })
         .invoke_handler(tauri::generate_handler![
@@ -49,6 +49,7 @@ fn main() {
             files::save_profile,
             files::save_png,
             files::export_session,
+            files::import_knobs,
             files::pick_file,
         ])
         .on_page_load(|webview, page| {
@@ -59,5 +60,5 @@ fn main() {
         .on_window_event(quit::ask_before_closing)
         .build(tauri::generate_context!())
         .expect("the system can open a window")
-        .run(quit::shut_down_on_exit);
+        .run(quit::finish_on_exit);
 }

@@ -5,23 +5,41 @@ use serde_json::Value;
 use serde_path_to_error::Segment;
 use tauri::State;
 
-use crate::{Backend, quit::OwnSessions};
+use crate::{Backend, quit::OwnWork};
 
 #[tauri::command]
 pub async fn call(
     backend: State<'_, Backend>,
-    own_sessions: State<'_, OwnSessions>,
+    own_work: State<'_, OwnWork>,
     request: Value,
 ) -> Result<Reply> {
     if let Some(profile) = request.get("profile") {
         typed_profile(profile)?;
     }
     let request: Request = serde_json::from_value(request).map_err(|error| sentence(&error))?;
+    let _alive =
+        if changes_servers(&request) { Some(own_work.delay_quitting().await) } else { None };
+    let resumed = match &request {
+        Request::Resume { session, .. } => Some(session.clone()),
+        _ => None,
+    };
     let reply = backend.app()?.handle(request).await?;
-    if let Reply::Start(session) = &reply {
-        own_sessions.add(session.clone());
+    if let (Reply::Start(session), _) | (_, Some(session)) = (&reply, &resumed) {
+        own_work.add_session(session.clone());
     }
     Ok(reply)
+}
+
+fn changes_servers(request: &Request) -> bool {
+    matches!(
+        request,
+        Request::Start { .. }
+            | Request::Resume { .. }
+            | Request::Restore {}
+            | Request::CreateInstance { .. }
+            | Request::DestroyInstance { .. }
+            | Request::PostgresQuickStart {}
+    )
 }
 
 /// A draft holds whatever was typed, so a fault in it must point at its input.

@@ -1,8 +1,17 @@
 // A private desktop for the real window: an X server, a session bus and WebKit's WebDriver.
 
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { binaryPath, Cli, Daemon, freePort, LOOPBACK, output, until } from '../support';
+import {
+  binaryPath,
+  Cli,
+  Daemon,
+  descendants,
+  freePort,
+  LOOPBACK,
+  output,
+  until,
+} from '../support';
 import { Page } from './page';
 
 /** No services, so that nothing is started on demand: no portal, no keyring. */
@@ -43,6 +52,15 @@ export class Desktop {
   async close(): Promise<void> {
     await this.page?.close();
     this.page = undefined;
+  }
+
+  /** Sends the app a signal, and waits until it has ended. */
+  async signal(name: NodeJS.Signals): Promise<void> {
+    const isApp = (pid: number) => readFileSync(`/proc/${pid}/comm`, 'utf8').startsWith('dbdyno');
+    const app = this.daemons.flatMap(({ pid }) => descendants(pid)).find(isApp)!;
+    process.kill(app, name);
+    await until('the app to end', () => !existsSync(`/proc/${app}/fd/0`));
+    await this.close().catch(() => (this.page = undefined));
   }
 
   /** Types a path into the native file dialog of that title, and waits for it to close. */

@@ -95,11 +95,12 @@ export class Page {
     });
   }
 
+  /** The first choice that begins with these words. */
   choose(label: string, choice: string): Promise<void> {
     return this.act('select', label, async (id) => {
       const option = await this.post<Reference>(`element/${id}/element`, {
         using: 'xpath',
-        value: `option[. = "${choice}"]`,
+        value: `option[starts-with(., "${choice}")]`,
       });
       await this.post(`element/${option[ELEMENT]}/click`);
     });

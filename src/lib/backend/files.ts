@@ -1,7 +1,7 @@
 // Each of these opens a native dialog, and resolves to null when it is cancelled.
 
 import { invoke } from '@tauri-apps/api/core';
-import type { ExportFormat, ExportKind, Profile } from './types';
+import type { ExportFormat, ExportKind, ImportedKnobs, Profile } from './types';
 
 type Path = string | null;
 
@@ -18,5 +18,8 @@ export const exportSession = (
   kind: ExportKind,
   format: ExportFormat,
 ) => invoke<Path>('export_session', { session, name, kind, format });
+
+export const importKnobs = (target: string) =>
+  invoke<ImportedKnobs | null>('import_knobs', { target });
 
 export const pickFile = (title: string) => invoke<Path>('pick_file', { title });

@@ -1,4 +1,5 @@
 import { Channel, invoke } from '@tauri-apps/api/core';
+import { listen } from '@tauri-apps/api/event';
 import { asProblem } from './call';
 import type { Problem, RunEvent, SessionEvent } from './types';
 
@@ -24,3 +25,6 @@ export const followSession = (id: string, receive: (event: SessionEvent) => void
 /** Returns the function that stops following. */
 export const followRun = (id: string, receive: (event: RunEvent) => void) =>
   follow<RunEvent>('follow_run', id, receive);
+
+/** The shell tells when it has begun to stop its sessions. The window closes after their undo. */
+export const onQuitting = (receive: () => void): void => void listen('quitting', receive);

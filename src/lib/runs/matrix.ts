@@ -4,11 +4,16 @@ import type { Cell } from '$lib/backend/types';
 export interface MatrixBlock<C> {
   title: string;
   clients: number[];
-  rows: { contender: string; columns: C[][] }[];
+  rows: { contender: string; unsafe: string[]; columns: C[][] }[];
 }
 
 export const workloadTitle = (cell: Cell): string =>
   cell.variant ? `${cell.workload} (${cell.variant})` : cell.workload;
+
+/** Every setting by which any of the cells gives up durability. */
+export const unsafeSettings = (cells: Cell[]): string[] => [
+  ...new Set(cells.flatMap((cell) => cell.unsafe)),
+];
 
 /** Groups in order of first appearance. */
 export function groupBy<Item>(items: Item[], key: (item: Item) => string): [string, Item[]][] {
@@ -27,6 +32,7 @@ export function matrix<C extends Cell>(cells: C[]): MatrixBlock<C>[] {
     const clients = [...new Set(block.map((cell) => cell.clients))].sort((a, b) => a - b);
     const rows = groupBy(block, (cell) => cell.contender).map(([contender, row]) => ({
       contender,
+      unsafe: unsafeSettings(row),
       columns: clients.map((count) => row.filter((cell) => cell.clients === count)),
     }));
     return { title, clients, rows };

@@ -1,4 +1,4 @@
-import type { RunReport, RunStatus } from '$lib/backend/types';
+import type { Failure, RunReport, RunStatus, SessionListing } from '$lib/backend/types';
 
 export const statusLabels: Record<RunStatus, string> = {
   pending: 'Pending',
@@ -8,6 +8,23 @@ export const statusLabels: Record<RunStatus, string> = {
   interrupted: 'Interrupted',
   skipped: 'Skipped',
 };
+
+const failureLabels: Record<Failure, string> = {
+  out_of_memory: 'Out of memory',
+  server_died: 'Server died',
+  knob: 'Knob failed',
+};
+
+/** The status, or the kind of failure where it is known. */
+export const outcomeOf = (run: RunReport): string =>
+  run.failure ? failureLabels[run.failure] : statusLabels[run.status];
+
+/** A session that reached its end has a reason only if it left something changed. */
+export const sessionReason = ({
+  status,
+  reason,
+}: Pick<SessionListing, 'status' | 'reason'>): string =>
+  status === 'interrupted' ? `The session ended early: ${reason}` : (reason ?? '');
 
 /** Whether a figure has something to say about the run: a value, or that it failed. */
 export const hasEnded = (run: RunReport): boolean => run.status === 'ok' || run.status === 'failed';

@@ -7,7 +7,14 @@ interface Question {
   answer(supplied: boolean): void;
 }
 
-/** Passwords and host keys that requests are waiting for. `NeedDialog` asks for one at a time. */
+/** The words on a button that leads to the prompt. */
+export const needVerbs: Record<Need['type'], string> = {
+  secret: 'Sign in',
+  host_key: 'Review the key',
+  approval: 'Review the command',
+};
+
+/** The passwords and approvals that requests are waiting for. `NeedDialog` asks for one at a time. */
 class Needs {
   waiting = $state.raw<Question[]>([]);
 

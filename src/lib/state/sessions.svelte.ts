@@ -1,5 +1,6 @@
 import { call } from '$lib/backend/call';
 import type { Profile, SessionListing } from '$lib/backend/types';
+import { catalog } from './catalog.svelte';
 import { navigation, openFigure, openLive } from './navigation.svelte';
 import { needs } from './needs.svelte';
 import { notices } from './notices.svelte';
@@ -8,11 +9,17 @@ import { Task } from './task.svelte';
 
 const POLL_MS = 1500;
 
+export type QuickStart = 'quick_start' | 'postgres_quick_start';
+
 /** The session list. It is polled, because the CLI starts and ends sessions too. */
 class Sessions {
   readonly listing = new Task<SessionListing[]>();
   readonly all = $derived(this.listing.value ?? []);
   readonly running = $derived(this.all.find((session) => session.status === 'running'));
+  /** Changes whenever a session ends, even one that was never seen running. */
+  readonly endings = $derived(
+    this.all.flatMap(({ status, ended_at }) => (status === 'running' ? [] : [ended_at])).join(),
+  );
   #followed?: string;
   #quickStart?: string;
 
@@ -39,14 +46,24 @@ class Sessions {
     return session;
   }
 
-  async quickStart(): Promise<void> {
-    this.#quickStart = await this.start(await call('quick_start', {}));
+  /** With `failed`, the failed runs are run again too. */
+  async resume(session: string, failed: boolean): Promise<void> {
+    await needs.meet(() => call('resume', { session, failed }));
+    await this.refresh();
+    openLive(session);
+  }
+
+  async quickStart(request: QuickStart): Promise<void> {
+    const profile = await call(request, {});
+    await catalog.refresh();
+    this.#quickStart = await this.start(profile);
   }
 
   #followNewSession(): void {
     const session = this.running?.session;
-    if (!session || session === this.#followed) return;
+    if (session === this.#followed) return;
     this.#followed = session;
+    if (!session) return;
     if (preferences.screen === 'live' && navigation.liveRun) return;
     navigation.liveSession = session;
     navigation.liveRun = undefined;

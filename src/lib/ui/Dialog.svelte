@@ -6,6 +6,8 @@
   interface Props {
     title: string;
     wide?: boolean;
+    /** Wider still, for a table. */
+    broad?: boolean;
     onclose: () => void;
     onsubmit?: () => void;
     children: Snippet;
@@ -14,7 +16,7 @@
     actions?: Snippet;
   }
 
-  let { title, wide = false, onclose, onsubmit, children, outcome, actions }: Props = $props();
+  let { title, wide, broad, onclose, onsubmit, children, outcome, actions }: Props = $props();
 
   function show(dialog: HTMLDialogElement) {
     const opener = document.activeElement;
@@ -34,7 +36,7 @@
 <dialog
   class={[
     'card m-auto max-h-none text-ink shadow-xl backdrop:bg-black/45',
-    wide ? 'w-150' : 'w-120',
+    broad ? 'w-210' : wide ? 'w-150' : 'w-120',
   ]}
   aria-label={title}
   {onclose}

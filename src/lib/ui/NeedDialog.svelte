@@ -1,5 +1,6 @@
 <script lang="ts">
   import { call } from '$lib/backend/call';
+  import type { Need } from '$lib/backend/types';
   import { catalog } from '$lib/state/catalog.svelte';
   import { needs } from '$lib/state/needs.svelte';
   import { notices } from '$lib/state/notices.svelte';
@@ -16,10 +17,23 @@
   const sending = new Task();
   let secret = $state('');
 
+  const verbs = {
+    secret: 'Continue',
+    host_key: 'Trust this key',
+    approval: 'Approve this command',
+  };
+
+  function titleOf(need: Need) {
+    if (need.type === 'approval') return 'Let the server run this command?';
+    return need.type === 'secret' ? 'Sign in' : `Trust ${need.host}?`;
+  }
+
   async function supply() {
     const need = question?.need;
     if (need?.type === 'host_key') {
       await call('trust_host_key', { host: need.host, fingerprint: need.fingerprint });
+    } else if (need?.type === 'approval') {
+      await call('approve', { approval: { knob: need.knob, command: need.command } });
     } else if (need) {
       const kept = await call('provide_secret', { id: need.id, secret });
       if (kept !== home) notices.tell(secretHomes[kept]);
@@ -35,13 +49,22 @@
 
 {#each needs.waiting.slice(0, 1) as { need, problem, answer } (answer)}
   <Dialog
-    title={need.type === 'secret' ? 'Sign in' : `Trust ${need.host}?`}
+    title={titleOf(need)}
     onclose={() => close(false)}
     onsubmit={async () => (await sending.run(supply)) && close(true)}
   >
     {#if need.type === 'secret'}
       <Note tone="warn" message={problem.message} />
       <TextField type="password" label={need.label} hint={secretHomes[home]} bind:value={secret} />
+    {:else if need.type === 'approval'}
+      <p class="text-soft">
+        The plan sets a knob whose value the database server runs on its machine, with its own
+        rights. Approve it only if you wrote it or understand it.
+      </p>
+      <div class="rounded-md bg-well px-3 py-2.5">
+        <p class="text-xs text-faint">{need.knob}</p>
+        <pre class="font-mono text-sm wrap-anywhere whitespace-pre-wrap">{need.command}</pre>
+      </div>
     {:else}
       <p class="text-soft">
         This machine's host key is new here. Trust it only if the fingerprint matches the one that
@@ -57,7 +80,7 @@
     {#snippet actions()}
       <Button data-focus onclick={() => close(false)}>Cancel</Button>
       <Button type="submit" look="primary" busy={sending.busy}>
-        {need.type === 'secret' ? 'Continue' : 'Trust this key'}
+        {verbs[need.type]}
       </Button>
     {/snippet}
   </Dialog>

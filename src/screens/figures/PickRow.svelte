@@ -1,9 +1,11 @@
 <script lang="ts">
   import { ChevronRight } from '@lucide/svelte';
   import type { Snippet } from 'svelte';
+  import Unsafe from '$lib/ui/Unsafe.svelte';
 
   interface Props {
     label: string;
+    unsafe?: string[];
     detail?: string;
     /** How many of the runs under this row are picked, and how many there are. */
     picked: number;
@@ -16,6 +18,7 @@
 
   let {
     label,
+    unsafe = [],
     detail,
     picked,
     total,
@@ -48,7 +51,10 @@
         onchange={() => onpick(picked < total)}
       />
       <span class={['flex min-w-0 flex-1', strong ? 'flex-col' : 'justify-between gap-2 text-sm']}>
-        <span class={['wrap-anywhere', strong && 'font-medium']}>{label}</span>
+        <span class={['wrap-anywhere', strong && 'font-medium']}>
+          {label}
+          <Unsafe settings={unsafe} />
+        </span>
         <span class="text-xs whitespace-nowrap text-faint tabular-nums">{detail}</span>
       </span>
     </label>

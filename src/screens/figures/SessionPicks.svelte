@@ -3,7 +3,7 @@
   import { call } from '$lib/backend/call';
   import type { RunReport, SessionListing } from '$lib/backend/types';
   import { matrix } from '$lib/runs/matrix';
-  import { hasEnded } from '$lib/runs/status';
+  import { hasEnded, outcomeOf } from '$lib/runs/status';
   import { preferences } from '$lib/state/preferences.svelte';
   import { Task } from '$lib/state/task.svelte';
   import { amount, counted, moment } from '$lib/text/quantities';
@@ -61,13 +61,13 @@
   {#if ended.problem}<li><ProblemNote problem={ended.problem} /></li>{/if}
   {#each matrix(ended.value ?? []) as block (block.title)}
     <PickRow open label={block.title} {...row(block.rows.flatMap(({ columns }) => columns.flat()))}>
-      {#each block.rows as { contender, columns } (contender)}
+      {#each block.rows as { contender, unsafe, columns } (contender)}
         {const line = $derived(row(columns.flat()))}
-        <PickRow label={contender} detail="{line.picked} of {line.total}" {...line}>
+        <PickRow label={contender} {unsafe} detail="{line.picked} of {line.total}" {...line}>
           {#each columns.flat() as run (run.id)}
             <PickRow
               label="{counted(run.clients, 'client')}, #{run.repeat}"
-              detail={run.status === 'ok' ? `${amount(run.tps)} TPS` : 'failed'}
+              detail={run.status === 'ok' ? `${amount(run.tps)} TPS` : outcomeOf(run).toLowerCase()}
               {...row([run])}
             />
           {/each}

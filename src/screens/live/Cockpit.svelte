@@ -1,8 +1,9 @@
 <script lang="ts">
-  import { onMount } from 'svelte';
   import { followSession } from '$lib/backend/streams';
   import type { Activity, Problem, RunReport, SessionReport } from '$lib/backend/types';
+  import { sessionReason } from '$lib/runs/status';
   import { navigation } from '$lib/state/navigation.svelte';
+  import { sessions } from '$lib/state/sessions.svelte';
   import Note from '$lib/ui/Note.svelte';
   import ProblemNote from '$lib/ui/ProblemNote.svelte';
   import Curve from './Curve.svelte';
@@ -16,25 +17,41 @@
   let report = $state.raw<SessionReport>();
   let lastActivity = $state.raw<Activity>();
   let problem = $state.raw<Problem>();
+  let resumptions = $state(0);
 
   const runs = $derived(report?.runs ?? []);
   const running = $derived(report?.status === 'running');
   const current = $derived(runs.find(({ status }) => running && status === 'running'));
-  const activity = $derived(current && lastActivity?.run === current.id ? lastActivity : undefined);
+  // Settings are put back after a run has ended, too.
+  const activity = $derived(
+    lastActivity?.run === current?.id || lastActivity?.phase === 'restoring'
+      ? lastActivity
+      : undefined,
+  );
+  const listing = $derived(sessions.all.find((listed) => listed.session === session));
+  const endedAt = $derived(listing?.ended_at);
   const run = $derived(
-    runs.find(({ id }) => id === navigation.liveRun) ??
+    [...runs, ...(report?.earlier_attempts ?? [])].find(({ id }) => id === navigation.liveRun) ??
       current ??
       runs.findLast(({ started_at, status }) => started_at || status === 'failed') ??
       runs[0],
   );
 
-  onMount(() =>
-    followSession(session, (event) => {
-      if (event.type === 'report') report = event.report;
+  // Streams end with the session, so they are followed anew when it is resumed, here or elsewhere.
+  $effect(() => {
+    void endedAt;
+    return followSession(session, (event) => {
+      if (event.type === 'report') receive(event.report);
       else if (event.type === 'activity') lastActivity = event.activity;
       else problem = event.problem;
-    }),
-  );
+    });
+  });
+
+  function receive(fresh: SessionReport) {
+    if (report?.ended_at && fresh.ended_at !== report.ended_at) resumptions++;
+    if (fresh.status !== 'running') lastActivity = undefined;
+    report = fresh;
+  }
 
   function onpick(picked: RunReport) {
     navigation.liveRun = picked === current ? undefined : picked.id;
@@ -51,9 +68,9 @@
     <div class="flex min-w-0 flex-1 flex-col gap-2 overflow-y-auto py-2.5 pr-2.5 *:shrink-0">
       <ProblemNote {problem} />
       {#if report.reason && report.reason !== run.reason}
-        <Note tone="info" message="The session ended early: {report.reason}" />
+        <Note tone="info" message={sessionReason(report)} />
       {/if}
-      {#each [run] as shown (shown.id)}
+      {#each [run] as shown (`${shown.id} ${resumptions}`)}
         <RunPanels {report} run={shown} activity={shown === current ? activity : undefined} />
       {/each}
     </div>

@@ -1,15 +1,27 @@
 <script lang="ts">
-  import { Activity as Pulse, Archive, ChartLine, SkipForward, Square } from '@lucide/svelte';
+  import {
+    Activity as Pulse,
+    Archive,
+    ChartLine,
+    Settings2,
+    SkipForward,
+    Square,
+  } from '@lucide/svelte';
   import { call } from '$lib/backend/call';
   import type { Activity, Control, RunReport, SessionReport } from '$lib/backend/types';
+  import { numberOf } from '$lib/runs/attempts';
   import { workloadTitle } from '$lib/runs/matrix';
   import { openFigure, openLive, openSession } from '$lib/state/navigation.svelte';
   import { notices } from '$lib/state/notices.svelte';
   import { counted, duration } from '$lib/text/quantities';
   import Button from '$lib/ui/Button.svelte';
   import Confirm from '$lib/ui/Confirm.svelte';
+  import ResumeButtons from '$lib/ui/ResumeButtons.svelte';
   import Status from '$lib/ui/Status.svelte';
+  import Tag from '$lib/ui/Tag.svelte';
+  import Unsafe from '$lib/ui/Unsafe.svelte';
   import { describePhase } from './phase';
+  import RunSetup from './RunSetup.svelte';
 
   interface Props {
     report: SessionReport;
@@ -22,7 +34,12 @@
   let { report, run, current, activity }: Props = $props();
 
   let confirming = $state(false);
+  let inspected = $state.raw<string>();
   let skipped = $state<string>();
+  // By its id, so that the dialog stays on its run when the session moves on.
+  const setup = $derived(
+    [...report.runs, ...report.earlier_attempts].find(({ id }) => id === inspected),
+  );
   const running = $derived(report.status === 'running');
   const phase = $derived(activity && describePhase(activity));
   const drawable = $derived(
@@ -39,16 +56,34 @@
   }
 </script>
 
+{#snippet setupButton()}
+  <Button
+    icon={Settings2}
+    title="This run's knobs, settings and DDL"
+    disabled={!run.tuning && !run.dataset}
+    onclick={() => (inspected = run.id)}
+  >
+    Setup
+  </Button>
+{/snippet}
+
 <header class="relative flex h-13 shrink-0 items-center gap-2 border-b border-line bg-card px-4">
   <div class="min-w-0 flex-1">
-    <h1 class="truncate text-[15px] leading-5 font-semibold">
-      {run.contender}
-      <span class="font-normal text-soft">
-        · {workloadTitle(run)} · {counted(run.clients, 'client')}
+    <div class="flex items-center gap-2">
+      <h1 class="truncate text-[15px] leading-5 font-semibold">
+        {run.contender}
+        <span class="font-normal text-soft">
+          · {workloadTitle(run)} · {counted(run.clients, 'client')}
+        </span>
+      </h1>
+      <span class="flex shrink-0 gap-1.5">
+        <Unsafe settings={run.unsafe} />
+        {#if run.tuning && run.params.cache === 'cold'}<Tag text="cold" />{/if}
       </span>
-    </h1>
+    </div>
     <p class="truncate text-sm text-faint">
-      Run {report.runs.indexOf(run) + 1} of {report.runs.length} · repeat {run.repeat} · {report.name}
+      Run {numberOf(run, report)} of {report.runs.length} · repeat {run.repeat}
+      {#if run.attempt > 1}· attempt {run.attempt}{/if} · {report.name}
     </p>
   </div>
   {#if running}
@@ -70,6 +105,7 @@
         style:width="{phase.percent}%"
       ></div>
     {/if}
+    {@render setupButton()}
     {#if current && current !== run}
       <Button icon={Pulse} onclick={() => openLive(report.session)}>Back to the live run</Button>
     {:else}
@@ -82,6 +118,8 @@
     <span class="mr-2 flex items-center gap-1.5 text-sm text-faint">
       Session <Status status={report.status} />
     </span>
+    <ResumeButtons {report} />
+    {@render setupButton()}
     <Button icon={Archive} onclick={() => openSession(report.session)}>Results</Button>
     <Button
       look="primary"
@@ -94,6 +132,8 @@
   {/if}
 </header>
 
+{#if setup}<RunSetup {report} run={setup} onclose={() => (inspected = undefined)} />{/if}
+
 {#if confirming && running}
   <Confirm
     title="Stop this session?"
@@ -101,6 +141,7 @@
     action={() => send({ action: 'stop' })}
     onclose={() => (confirming = false)}
   >
-    Finished runs are kept. The current run ends as interrupted, and the rest do not start.
+    Finished runs are kept, and every setting is put back. The current run ends as interrupted; you
+    can resume from it later.
   </Confirm>
 {/if}

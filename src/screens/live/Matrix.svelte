@@ -1,8 +1,9 @@
 <script lang="ts">
   import type { RunReport, RunStatus } from '$lib/backend/types';
   import { matrix } from '$lib/runs/matrix';
-  import { statusLabels } from '$lib/runs/status';
+  import { outcomeOf } from '$lib/runs/status';
   import { compact, counted } from '$lib/text/quantities';
+  import Unsafe from '$lib/ui/Unsafe.svelte';
 
   interface Props {
     runs: RunReport[];
@@ -24,8 +25,11 @@
 
   const reveal = (cell: HTMLElement) => cell.scrollIntoView({ block: 'nearest' });
 
+  const brief = (run: RunReport) =>
+    run.status === 'ok' ? compact(run.tps) : run.failure === 'out_of_memory' && 'OOM';
+
   const describe = (run: RunReport) =>
-    `${run.contender}, ${counted(run.clients, 'client')}, repeat ${run.repeat}: ${statusLabels[run.status]}`;
+    `${run.contender}, ${counted(run.clients, 'client')}, repeat ${run.repeat}: ${outcomeOf(run)}`;
 </script>
 
 <section class="card flex min-h-0 flex-col" aria-label="Matrix">
@@ -43,7 +47,10 @@
           {/each}
         </div>
         {#each block.rows as row (row.contender)}
-          <p class="mt-1.5 mb-0.5 wrap-anywhere text-soft">{row.contender}</p>
+          <p class="mt-1.5 mb-0.5 wrap-anywhere text-soft">
+            {row.contender}
+            <Unsafe settings={row.unsafe} />
+          </p>
           <div class="flex gap-0.75">
             {#each row.columns as repeats, column (column)}
               <div class="flex min-w-4 flex-1 flex-col gap-0.75">
@@ -62,7 +69,7 @@
                     onclick={() => onpick(run)}
                     {@attach run.id === shown && reveal}
                   >
-                    {run.status === 'ok' && numbered ? compact(run.tps) : sign}
+                    {(numbered && brief(run)) || sign}
                     {#if run.status === 'ok' && run.warnings.length}<span
                         class="absolute -top-1.25 -right-1.25 size-2.5 rotate-45 bg-warn/70"
                       ></span>{/if}

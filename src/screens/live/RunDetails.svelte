@@ -2,6 +2,8 @@
   import type { DatasetUse, RunReport, Summary } from '$lib/backend/types';
   import { amount, count, counted } from '$lib/text/quantities';
   import Tag from '$lib/ui/Tag.svelte';
+  import Unsafe from '$lib/ui/Unsafe.svelte';
+  import { describeCache } from './cache';
 
   let { run, summary }: { run: RunReport; summary: Summary } = $props();
 
@@ -28,6 +30,14 @@
     {#if run.dataset}
       <dt>Dataset</dt>
       <dd>{counted(run.dataset.rows, 'row')}, {origin(run.dataset)}</dd>
+    {/if}
+    {#if describeCache(run)}
+      <dt>Cache</dt>
+      <dd>{describeCache(run)}</dd>
+    {/if}
+    {#if run.unsafe.length}
+      <dt>Durability</dt>
+      <dd><Unsafe settings={run.unsafe} spelled /></dd>
     {/if}
     <dt>Options</dt>
     <dd class="flex flex-wrap gap-1">

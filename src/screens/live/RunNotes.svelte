@@ -1,19 +1,40 @@
 <script lang="ts">
   import { TriangleAlert } from '@lucide/svelte';
-  import type { Mark, RunReport, Warning } from '$lib/backend/types';
-  import { statusLabels } from '$lib/runs/status';
+  import type { Mark, RunReport, SessionReport, Warning } from '$lib/backend/types';
+  import { attemptsAt } from '$lib/runs/attempts';
+  import { outcomeOf } from '$lib/runs/status';
+  import { openLive } from '$lib/state/navigation.svelte';
   import { clock, count } from '$lib/text/quantities';
   import Fold from '$lib/ui/Fold.svelte';
   import Note from '$lib/ui/Note.svelte';
+  import Segments from '$lib/ui/Segments.svelte';
 
-  let { run, warnings, marks }: { run: RunReport; warnings: Warning[]; marks: Mark[] } = $props();
+  interface Props {
+    report: SessionReport;
+    run: RunReport;
+    warnings: Warning[];
+    marks: Mark[];
+  }
+
+  let { report, run, warnings, marks }: Props = $props();
+
+  const attempts = $derived(attemptsAt(run, report));
 </script>
 
+{#if attempts.length > 1}
+  <div class="flex items-center gap-2.5 overflow-x-auto">
+    <Segments
+      label="Attempts"
+      choices={attempts.map(
+        (each) => [each.id, `Attempt ${each.attempt} · ${outcomeOf(each)}`] as const,
+      )}
+      bind:value={() => run.id, (id) => openLive(report.session, id)}
+    />
+    <p class="text-sm whitespace-nowrap text-faint">Only the last attempt counts.</p>
+  </div>
+{/if}
 {#if run.reason}
-  <Note
-    tone={run.status === 'failed' ? 'bad' : 'info'}
-    message="{statusLabels[run.status]}: {run.reason}"
-  />
+  <Note tone={run.status === 'failed' ? 'bad' : 'info'} message="{outcomeOf(run)}: {run.reason}" />
 {/if}
 {#if warnings.length}
   <ul

@@ -3,6 +3,7 @@
   import { onMount } from 'svelte';
   import { followRun } from '$lib/backend/streams';
   import type { Activity, Problem, RunReport, SessionReport } from '$lib/backend/types';
+  import { rolesOn } from '$lib/text/nodes';
   import { counted, memorySize } from '$lib/text/quantities';
   import Empty from '$lib/ui/Empty.svelte';
   import ProblemNote from '$lib/ui/ProblemNote.svelte';
@@ -48,8 +49,9 @@
 
   function describeMachine(name: string) {
     const { cores, memory_bytes } = report.machines[name] ?? {};
+    const { machines = [], nodes = [] } = report.targets[run.target] ?? {};
     const roles = [
-      report.targets[run.target]?.machines.includes(name) && 'database',
+      machines.includes(name) && (rolesOn(name, nodes) || 'database'),
       name === 'local' && 'clients',
     ];
     return [
@@ -63,7 +65,12 @@
 </script>
 
 <ProblemNote {problem} />
-<RunNotes {run} warnings={run.status === 'running' ? summary.warnings : run.warnings} {marks} />
+<RunNotes
+  {report}
+  {run}
+  warnings={run.status === 'running' ? summary.warnings : run.warnings}
+  {marks}
+/>
 
 {#if started || run.status === 'running'}
   {#if started}<RunSummary {summary} />{:else}<PhaseProgress {activity} />{/if}
@@ -100,6 +107,6 @@
   <Empty
     icon={CircleOff}
     title="This run measured nothing"
-    advice="Pick another cell of the matrix, or load the session's profile into Plan to run it again."
+    advice="Pick another cell of the matrix. Once the session has ended, its unfinished and failed runs can be run again."
   />
 {/if}

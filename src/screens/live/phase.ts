@@ -3,6 +3,9 @@ import { count } from '$lib/text/quantities';
 
 const PHASES: Record<Phase, { title: string; unit: string }> = {
   preparing: { title: 'Preparing', unit: '' },
+  restarting: { title: 'Restarting the server', unit: '' },
+  catching_up: { title: 'Waiting for replicas', unit: '' },
+  restoring: { title: 'Putting settings back', unit: '' },
   loading: { title: 'Loading the dataset', unit: 'rows' },
   indexing: { title: 'Building indexes', unit: 'tables' },
   verifying: { title: 'Verifying the dataset', unit: 'tables' },

@@ -1,8 +1,8 @@
 <script lang="ts">
   import { Check as Tick, RefreshCw } from '@lucide/svelte';
-  import type { Check, Problem } from '$lib/backend/types';
+  import type { Check, CheckedPlan, Problem } from '$lib/backend/types';
   import { groupBy } from '$lib/runs/matrix';
-  import { needs } from '$lib/state/needs.svelte';
+  import { needs, needVerbs } from '$lib/state/needs.svelte';
   import type { Task } from '$lib/state/task.svelte';
   import { counted } from '$lib/text/quantities';
   import Button from '$lib/ui/Button.svelte';
@@ -10,7 +10,7 @@
   import ProblemNote from '$lib/ui/ProblemNote.svelte';
 
   interface Props {
-    checks: Task<Check[]>;
+    checks: Task<CheckedPlan>;
     /** Why the checks do not run by themselves now. */
     paused?: string;
     oncheck: () => void;
@@ -19,7 +19,7 @@
   let { checks, paused, oncheck }: Props = $props();
 
   const having = (outcome: Check['outcome']) =>
-    (checks.value ?? []).filter((check) => check.outcome === outcome);
+    (checks.value?.checks ?? []).filter((check) => check.outcome === outcome);
   const tally = $derived(
     [
       having('failed').length && `${having('failed').length} failed`,
@@ -52,7 +52,7 @@
     >
       {#if problem?.need}
         <Button onclick={() => supply(problem)}>
-          {problem.need.type === 'secret' ? 'Sign in' : 'Review the key'}
+          {needVerbs[problem.need.type]}
         </Button>
       {/if}
     </Note>

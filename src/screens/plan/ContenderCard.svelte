@@ -1,6 +1,6 @@
 <script lang="ts">
   import { Copy, Trash } from '@lucide/svelte';
-  import type { Contender, Wire } from '$lib/backend/types';
+  import type { Contender } from '$lib/backend/types';
   import { catalog } from '$lib/state/catalog.svelte';
   import { preferences } from '$lib/state/preferences.svelte';
   import Button from '$lib/ui/Button.svelte';
@@ -9,27 +9,28 @@
   import Fold from '$lib/ui/Fold.svelte';
   import Select from '$lib/ui/Select.svelte';
   import TextField from '$lib/ui/TextField.svelte';
+  import Unsafe from '$lib/ui/Unsafe.svelte';
+  import type { TargetCatalogue } from './catalogue.svelte';
   import { assign, TIMING_KEYS, timingOverrides, workloadLabel } from './draft';
   import { planFaults } from './fault';
-  import SettingRows from './SettingRows.svelte';
+  import Knobs from './Knobs.svelte';
+  import OptionRows from './OptionRows.svelte';
+  import TableFields from './TableFields.svelte';
   import TimingFields from './TimingFields.svelte';
 
   interface Props {
     contender: Contender;
     pointer: string;
+    catalogue: TargetCatalogue;
+    unsafe: string[];
     /** The name that a contender on a target gets until the user changes it. */
     nameFor: (target: string) => string;
     oncopy: () => void;
     onremove: () => void;
   }
 
-  let { contender, pointer, nameFor, oncopy, onremove }: Props = $props();
+  let { contender, pointer, catalogue, unsafe, nameFor, oncopy, onremove }: Props = $props();
 
-  const examples: Record<Wire, [string, string]> = {
-    postgres: ['synchronous_commit', 'on, off'],
-    mysql: ['sort_buffer_size', '262144, 4194304'],
-    sqlite: ['journal_mode', 'wal, delete'],
-  };
   const fault = planFaults();
   const entries = $derived(preferences.draft.workloads);
   const labels = $derived(entries.map(workloadLabel));
@@ -80,20 +81,15 @@
       <Button look="quiet" icon={Trash} label="Remove the contender" onclick={onremove} />
     </div>
   </div>
-  <SettingRows
-    {contender}
-    {pointer}
-    key="knobs"
-    noun="knob"
-    example={examples[catalog.targets[contender.target]?.address.wire ?? 'postgres']}
-  />
+  <Knobs {contender} {pointer} {catalogue} />
+  <TableFields {contender} {pointer} choices={catalogue.choices.value} />
   <Fold
     title="Overrides"
     set={overrides}
     reveal={[...TIMING_KEYS, 'options', 'workloads'].some((key) => fault(`${pointer}/${key}`))}
   >
     <TimingFields owner={contender} {pointer} />
-    <SettingRows {contender} {pointer} key="options" noun="workload option" names={optionNames} />
+    <OptionRows {contender} {pointer} names={optionNames} />
     {#if labels.length}
       <Field label="Takes part in" fault={fault(`${pointer}/workloads`)}>
         <Choices
@@ -104,4 +100,5 @@
       </Field>
     {/if}
   </Fold>
+  <Unsafe settings={unsafe} spelled />
 </article>

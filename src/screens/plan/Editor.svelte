@@ -1,20 +1,28 @@
 <script lang="ts">
   import { Plus } from '@lucide/svelte';
-  import type { Contender } from '$lib/backend/types';
+  import type { Cell, Contender } from '$lib/backend/types';
+  import { unsafeSettings } from '$lib/runs/matrix';
   import { catalog } from '$lib/state/catalog.svelte';
   import { preferences } from '$lib/state/preferences.svelte';
+  import { sessions } from '$lib/state/sessions.svelte';
+  import { freeName } from '$lib/text/names';
   import Button from '$lib/ui/Button.svelte';
   import Fold from '$lib/ui/Fold.svelte';
   import TextField from '$lib/ui/TextField.svelte';
+  import { targetCatalogues } from './catalogue.svelte';
   import ContenderCard from './ContenderCard.svelte';
-  import { addWorkload, assign, freeName, proposedName } from './draft';
+  import { addWorkload, assign, cellsOf, proposedName } from './draft';
   import { planFaults } from './fault';
   import SettingField from './SettingField.svelte';
   import TimingFields from './TimingFields.svelte';
   import WorkloadCard from './WorkloadCard.svelte';
 
+  let { cells }: { cells: Cell[] } = $props();
+
   const draft = preferences.draft;
   const fault = planFaults();
+  // What was read during a session may have been that session's values.
+  const catalogueOf = $derived.by(() => (void sessions.endings, targetCatalogues()));
   const namesBut = (own?: Contender) =>
     draft.contenders.filter((other) => other !== own).map(({ name }) => name);
 
@@ -57,6 +65,13 @@
     bind:value={draft.name}
   />
   <TimingFields owner={draft} pointer="" />
+  <label class="flex items-center gap-1.5 self-start text-sm text-soft">
+    <input
+      type="checkbox"
+      bind:checked={() => !!draft.stop_idle, (on) => assign(draft, 'stop_idle', on || undefined)}
+    />
+    Stop the other contenders' servers on a run's machines
+  </label>
   <Fold
     title="Description, seed and retries"
     set={[draft.description, draft.seed, draft.max_retries].filter((set) => set != null).length}
@@ -87,6 +102,8 @@
     <ContenderCard
       {contender}
       pointer="/contenders/{index}"
+      catalogue={catalogueOf(contender.target)}
+      unsafe={unsafeSettings(cellsOf(contender, draft, cells))}
       nameFor={(target) => nameFor(target, contender)}
       oncopy={() => copy(contender, index)}
       onremove={() => draft.contenders.splice(index, 1)}

@@ -3,6 +3,8 @@
   import { matrix } from '$lib/runs/matrix';
   import { ABSENT, count, counted, diskSize, duration } from '$lib/text/quantities';
   import Stat from '$lib/ui/Stat.svelte';
+  import Unsafe from '$lib/ui/Unsafe.svelte';
+  import { restartsOf } from './changes';
 
   let { plan }: { plan: Plan } = $props();
 
@@ -17,6 +19,7 @@
 <dl class="card flex flex-wrap divide-x divide-line" aria-label="Totals">
   <Stat label="Runs" value={count(plan.cells.length)} />
   <Stat label="Time, without loading" value={duration(plan.run_seconds)} />
+  {#if restartsOf(plan)}<Stat label="Restarts" value={count(restartsOf(plan))} />{/if}
   {#each plan.targets as { target, disk_bytes, loads } (target)}
     <Stat label="Disk on {target}" value="~{diskSize(disk_bytes)}" unit={counted(loads, 'load')} />
   {/each}
@@ -44,6 +47,7 @@
           <tr>
             <th scope="row" class="min-w-32 wrap-anywhere">
               {row.contender}
+              <Unsafe settings={row.unsafe} />
               {#if !wide}<span class="text-xs whitespace-nowrap text-faint">
                   {measured(row.columns.flat())}
                 </span>{/if}

@@ -3,9 +3,10 @@
   import { onMount } from 'svelte';
   import { call } from '$lib/backend/call';
   import { openProfile, saveProfile } from '$lib/backend/files';
-  import type { Check, Plan } from '$lib/backend/types';
+  import type { CheckedPlan, Plan, Profile } from '$lib/backend/types';
   import { catalog } from '$lib/state/catalog.svelte';
   import { replaceDraft, replacedDraft, restoreDraft } from '$lib/state/draft.svelte';
+  import { needs } from '$lib/state/needs.svelte';
   import { notices } from '$lib/state/notices.svelte';
   import { blankProfile, preferences } from '$lib/state/preferences.svelte';
   import { sessions } from '$lib/state/sessions.svelte';
@@ -15,18 +16,24 @@
   import Header from '$lib/ui/Header.svelte';
   import Note from '$lib/ui/Note.svelte';
   import ProblemNote from '$lib/ui/ProblemNote.svelte';
+  import { needsConsent, refusalOf } from './changes';
+  import Changes from './Changes.svelte';
   import Checks from './Checks.svelte';
+  import Consent from './Consent.svelte';
   import { proposedName } from './draft';
   import Editor from './Editor.svelte';
   import { setPlanProblem } from './fault';
+  import Order from './Order.svelte';
   import Outlook from './Outlook.svelte';
 
   /** Checks connect to servers, so they wait for a pause in the typing. */
   const CHECK_DELAY_MS = 800;
 
   const plan = new Task<Plan>();
-  const checks = new Task<Check[]>();
+  const checks = new Task<CheckedPlan>();
   const starting = new Task();
+  let proposed = $state.raw<{ profile: Profile; plan: CheckedPlan }>();
+  const shown = $derived(checks.value ?? plan.value);
   const profile = $derived({
     ...$state.snapshot(preferences.draft),
     name: preferences.draft.name.trim() || proposedName(preferences.draft),
@@ -35,12 +42,7 @@
   const running = $derived(!!sessions.running);
   const check = () => checks.run(() => call('check', { profile }));
 
-  setPlanProblem(
-    () =>
-      plan.problem ??
-      checks.value?.find(({ outcome }) => outcome === 'failed')?.problem ??
-      undefined,
-  );
+  setPlanProblem(() => plan.problem ?? (checks.value && refusalOf(checks.value)));
   onMount(() => void catalog.refresh());
 
   $effect(() => {
@@ -51,14 +53,21 @@
   });
 
   $effect(() => {
-    if (plan.busy || plan.problem || !plan.value || running || starting.busy) return;
+    if (plan.busy || plan.problem || !plan.value || running || starting.busy || proposed) return;
     const timer = setTimeout(check, CHECK_DELAY_MS);
     return () => clearTimeout(timer);
   });
 
-  function run() {
-    checks.reset();
-    starting.run(() => sessions.start(profile));
+  /** Checks afresh, since the servers may have changed after the plan was last shown. */
+  async function run(profile: Profile) {
+    const checked = await needs.meet(async () => {
+      const checked = await call('check', { profile });
+      const refusal = refusalOf(checked);
+      if (refusal) throw refusal;
+      return checked;
+    });
+    if (needsConsent(checked)) proposed = { profile, plan: checked };
+    else await sessions.start(profile);
   }
 
   async function open() {
@@ -82,7 +91,7 @@
     class="px-4"
     busy={starting.busy}
     disabled={!complete || !!plan.problem || running}
-    onclick={run}
+    onclick={() => starting.run(() => run(profile))}
   >
     Run
   </Button>
@@ -90,7 +99,7 @@
 
 <div class="grid min-h-0 flex-1 grid-cols-[minmax(0,13fr)_minmax(0,12fr)] divide-x divide-line">
   <div class="flex flex-col gap-4 overflow-auto p-4">
-    {#key preferences.draft}<Editor />{/key}
+    {#key preferences.draft}<Editor cells={shown?.cells ?? []} />{/key}
   </div>
   <div class="flex flex-col gap-4 overflow-auto p-4 *:shrink-0">
     {#if !complete}
@@ -108,9 +117,23 @@
         />
       {/if}
       <ProblemNote problem={plan.problem ?? starting.problem} />
-      {#if plan.value}
+      {#if shown}
         <div class={['flex flex-col gap-4', plan.problem && 'opacity-35']} inert={!!plan.problem}>
-          <Outlook plan={plan.value} />
+          <Outlook plan={shown} />
+          {#if checks.value}
+            <Order cells={checks.value.cells} />
+            {#if checks.value.changes.length || needsConsent(checks.value)}
+              <section class="flex flex-col gap-2" aria-label="Changes">
+                <h2 class="heading">
+                  Changes
+                  <span class="ml-1 text-sm font-normal text-faint">
+                    Each is put back afterwards
+                  </span>
+                </h2>
+                <Changes plan={checks.value} />
+              </section>
+            {/if}
+          {/if}
           {#if !plan.problem}
             <Checks
               {checks}
@@ -123,3 +146,5 @@
     {/if}
   </div>
 </div>
+
+{#if proposed}<Consent {...proposed} onclose={() => (proposed = undefined)} />{/if}

@@ -1,13 +1,21 @@
 <script lang="ts">
-  import type { Timing } from './draft';
+  import Field from '$lib/ui/Field.svelte';
+  import Select from '$lib/ui/Select.svelte';
+  import { assign, type Timing } from './draft';
   import SettingField from './SettingField.svelte';
 
   let { owner, pointer }: { owner: Timing; pointer: string } = $props();
 
   const unset = (fallback: string) => (pointer ? 'Inherit' : fallback);
+  const caches: [string, string][] = $derived([
+    ['', unset('Warm')],
+    ...(pointer ? [['warm', 'Warm'] as [string, string]] : []),
+    ['cold', 'Cold'],
+  ]);
+  const cache = $derived(!pointer && owner.cache === 'warm' ? '' : (owner.cache ?? ''));
 </script>
 
-<div class="grid grid-cols-[2.4fr_1fr_1fr_1fr] gap-3">
+<div class="grid grid-cols-[2fr_1fr_1fr_1fr_1.2fr] gap-3">
   <SettingField label="Clients" key="clients" placeholder={unset('1, 4, 16')} {owner} {pointer} />
   <SettingField
     label="Warm-up"
@@ -33,4 +41,19 @@
     {owner}
     {pointer}
   />
+  <Field label="Cache">
+    {#snippet children(control)}
+      <Select
+        choices={caches}
+        bind:value={() => cache, (chosen: string) => assign(owner, 'cache', chosen || undefined)}
+        {...control}
+      />
+    {/snippet}
+  </Field>
+  {#if owner.cache === 'cold'}
+    <p class="col-span-full -mt-1.5 text-xs text-faint">
+      Before each cold run the server is stopped, its machines' page cache is dropped, and it is
+      started again.
+    </p>
+  {/if}
 </div>

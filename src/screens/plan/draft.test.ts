@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { addWorkload, changeKind, isShown } from './draft';
+import { addWorkload, cellsOf, changeKind, isShown } from './draft';
 import { faultAt, pointerStep } from './fault';
 
 const option = (name, more = {}) => ({ name, advanced: false, only_when: null, ...more });
@@ -25,6 +25,14 @@ test('a dependent option is shown while it has an effect or a value', () => {
   expect(isShown(pareto, {}, insert)).toBe(false);
   expect(isShown(pareto, { distribution: ['uniform', 'pareto'] }, insert)).toBe(true);
   expect(isShown(pareto, { pareto_h: 0.1 }, insert)).toBe(true);
+});
+
+test('a contender has its swept cells, and not those of one with a longer name', () => {
+  const contenders = [{ name: 'PG' }, { name: 'PG (tuned)' }, { name: 'PG 2' }];
+  const cells = ['PG (jit=on)', 'PG (tuned)', 'PG 2'].map((contender) => ({ contender }));
+  expect(contenders.map((each) => cellsOf(each, { contenders }, cells))).toEqual(
+    cells.map((cell) => [cell]),
+  );
 });
 
 test('a problem marks its own input and not one with a similar pointer', () => {

@@ -1,10 +1,19 @@
 // Edits to the draft that touch more than one key. The draft is the profile itself, so a key that
 // no form shows is still saved.
 
-import type { OptionInfo, Profile, Setting, WorkloadEntry, WorkloadInfo } from '$lib/backend/types';
+import type {
+  Cell,
+  Contender,
+  OptionInfo,
+  Profile,
+  Setting,
+  WorkloadEntry,
+  WorkloadInfo,
+} from '$lib/backend/types';
+import { freeName } from '$lib/text/names';
 import { valuesOf } from './setting';
 
-export const TIMING_KEYS = ['clients', 'warmup', 'duration', 'repeats'] as const;
+export const TIMING_KEYS = ['clients', 'warmup', 'duration', 'repeats', 'cache'] as const;
 export type Timing = Pick<Profile, (typeof TIMING_KEYS)[number]>;
 
 export const timingOverrides = (timing: Timing): number =>
@@ -16,17 +25,20 @@ export function assign(owner: object, key: string, value: Setting | object | und
   else Reflect.set(owner, key, value);
 }
 
-export function freeName(wanted: string, taken: string[]): string {
-  let name = wanted;
-  for (let suffix = 2; taken.includes(name); suffix++) name = `${wanted} ${suffix}`;
-  return name;
-}
-
 /** The name of a session whose draft has none. It is also its figure's first title. */
 export const proposedName = ({ contenders }: Profile): string =>
   contenders.length > 3
     ? `${contenders.length} contenders compared`
     : contenders.map(({ name }) => name).join(' against ') || 'Untitled comparison';
+
+/** A swept contender's cells are named "NAME (knob=value)", and another may be named like that. */
+export function cellsOf(contender: Contender, { contenders }: Profile, cells: Cell[]): Cell[] {
+  const fits = (cell: Cell, { name }: Contender) => `${cell.contender} (`.startsWith(`${name} (`);
+  const longer = contenders.filter(({ name }) => name.length > contender.name.length);
+  return cells.filter(
+    (cell) => fits(cell, contender) && !longer.some((other) => fits(cell, other)),
+  );
+}
 
 export const workloadLabel = (entry: WorkloadEntry): string => entry.name ?? entry.kind;
 

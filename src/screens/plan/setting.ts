@@ -6,9 +6,9 @@ import type { Scalar, Setting } from '$lib/backend/types';
 const NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?(e[+-]?\d+)?$/i;
 const ITEM = /(?:"(?:[^"\\]|\\.)*"|[^,，、])+/g;
 /** "100,000" is one number, because a list would never hold "000". */
-const THOUSANDS = /^[1-9]\d{0,2}(?=.*[, _]0)([, _]\d{3})+$/;
+export const THOUSANDS = /^[1-9]\d{0,2}(?=.*[, _]0)([, _]\d{3})+$/;
 
-function parseScalar(text: string): Scalar {
+export function parseScalar(text: string): Scalar {
   if (text === 'true' || text === 'false') return text === 'true';
   if (NUMBER.test(text) && Math.abs(Number(text)) <= Number.MAX_SAFE_INTEGER) return Number(text);
   try {

@@ -1,5 +1,6 @@
 <script lang="ts">
   import type { SessionReport } from '$lib/backend/types';
+  import { placement } from '$lib/text/nodes';
   import { diskSize } from '$lib/text/quantities';
   import HardwareFacts from '$lib/ui/HardwareFacts.svelte';
 
@@ -25,7 +26,7 @@
           <dt>Address</dt>
           <dd>{target.url}</dd>
           <dt>Ran on</dt>
-          <dd>{target.machines.join(', ') || 'No known machine'}</dd>
+          <dd>{placement(target.machines, target.nodes) || 'No known machine'}</dd>
           {#if target.volume}
             {const { file_system, device, size_bytes } = $derived(target.volume)}
             <dt>Data on</dt>

@@ -2,10 +2,12 @@
   import { TriangleAlert } from '@lucide/svelte';
   import type { RunReport, SessionReport } from '$lib/backend/types';
   import { matrix } from '$lib/runs/matrix';
-  import { statusLabels } from '$lib/runs/status';
+  import { outcomeOf } from '$lib/runs/status';
   import { openLive } from '$lib/state/navigation.svelte';
   import { amount, count } from '$lib/text/quantities';
   import Status from '$lib/ui/Status.svelte';
+  import Tag from '$lib/ui/Tag.svelte';
+  import Unsafe from '$lib/ui/Unsafe.svelte';
 
   let { report }: { report: SessionReport } = $props();
 
@@ -47,6 +49,11 @@
                 <button class="flex items-center gap-2 rounded text-left wrap-anywhere">
                   <Status status={run.status} iconOnly />
                   {run.contender}
+                  <span class="flex shrink-0 gap-1 not-has-[*]:hidden">
+                    <Unsafe settings={run.unsafe} />
+                    {#if run.tuning && run.params.cache === 'cold'}<Tag text="cold" />{/if}
+                    {#if run.attempt > 1}<Tag text="attempt {run.attempt}" />{/if}
+                  </span>
                   {#if run.warnings.length}
                     <span
                       class="text-warn"
@@ -67,7 +74,9 @@
                 {/each}
               {:else}
                 <td colspan={columns.length} class="max-w-0 truncate pl-6" title={run.reason}>
-                  {statusLabels[run.status]}{run.reason ? `: ${run.reason}` : ''}
+                  <span class={{ 'font-medium text-bad': run.status === 'failed' }}>
+                    {outcomeOf(run)}
+                  </span>{run.reason ? `: ${run.reason}` : ''}
                 </td>
               {/if}
             </tr>

@@ -2,15 +2,20 @@
   import { ChartLine, Download, Pencil, SlidersHorizontal, Trash } from '@lucide/svelte';
   import { call } from '$lib/backend/call';
   import type { SessionListing, SessionReport } from '$lib/backend/types';
+  import { resumable } from '$lib/runs/attempts';
+  import { settingsGroups } from '$lib/runs/settings';
+  import { sessionReason } from '$lib/runs/status';
   import { replaceDraft } from '$lib/state/draft.svelte';
   import { go, navigation, openFigure } from '$lib/state/navigation.svelte';
   import { sessions } from '$lib/state/sessions.svelte';
   import { Task } from '$lib/state/task.svelte';
-  import { duration, moment } from '$lib/text/quantities';
+  import { counted, duration, moment } from '$lib/text/quantities';
   import Button from '$lib/ui/Button.svelte';
   import Confirm from '$lib/ui/Confirm.svelte';
   import Note from '$lib/ui/Note.svelte';
   import ProblemNote from '$lib/ui/ProblemNote.svelte';
+  import ResumeButtons from '$lib/ui/ResumeButtons.svelte';
+  import SettingsTable from '$lib/ui/SettingsTable.svelte';
   import Status from '$lib/ui/Status.svelte';
   import Tag from '$lib/ui/Tag.svelte';
   import AnnotateDialog from './AnnotateDialog.svelte';
@@ -25,6 +30,16 @@
   const took = $derived(
     listing.ended_at && (Date.parse(listing.ended_at) - Date.parse(listing.started_at)) / 1000,
   );
+  const settings = $derived(report ? settingsGroups(report) : []);
+  const undone = $derived.by(() => {
+    const { unfinished = 0, failed = 0 } = report ? resumable(report) : {};
+    return [
+      unfinished && `${counted(unfinished, 'run')} did not finish.`,
+      failed && `${counted(failed, 'run')} failed.`,
+    ]
+      .filter(Boolean)
+      .join(' ');
+  });
   let dialog = $state<'annotate' | 'export' | 'delete'>();
   const onclose = () => (dialog = undefined);
 
@@ -82,9 +97,28 @@
 </header>
 
 <ProblemNote problem={loading.problem} />
-{#if listing.reason}<Note tone="info" message="The session ended early: {listing.reason}" />{/if}
+{#if listing.reason || undone}
+  <Note
+    tone="info"
+    message={listing.reason ? sessionReason(listing) : undone}
+    advice={listing.reason && undone}
+  >
+    {#if report}<ResumeButtons {report} />{/if}
+  </Note>
+{/if}
 {#if report}
   <Results {report} />
+  {#if settings.length}
+    <section aria-label="Settings">
+      <h3 class="heading mb-2">
+        Settings
+        <span class="ml-1 text-sm font-normal text-faint">
+          As each run found them on its servers
+        </span>
+      </h3>
+      <SettingsTable groups={settings} opening="differences" class="max-h-72" />
+    </section>
+  {/if}
   <Conditions {report} />
 {/if}
 

@@ -12,6 +12,7 @@
   import SearchBox from '$lib/ui/SearchBox.svelte';
   import Status from '$lib/ui/Status.svelte';
   import Tag from '$lib/ui/Tag.svelte';
+  import Unsafe from '$lib/ui/Unsafe.svelte';
   import SessionDetail from './SessionDetail.svelte';
 
   let query = $state('');
@@ -43,7 +44,17 @@
               <span class="flex h-5"><Status status={listing.status} iconOnly /></span>
               <span class="flex min-w-0 flex-col gap-0.5">
                 <span class="line-clamp-2 font-medium wrap-anywhere">{listing.name}</span>
-                <span class="truncate text-sm text-soft">{listing.contenders.join(' · ')}</span>
+                <span class="truncate text-sm text-soft">
+                  {listing.contenders
+                    .filter((name) => !listing.unsafe_contenders.includes(name))
+                    .join(' · ')}
+                </span>
+                {#if listing.unsafe_contenders.length}
+                  <span class="flex gap-1.5 text-sm text-soft">
+                    <span class="truncate">{listing.unsafe_contenders.join(' · ')}</span>
+                    <Unsafe settings />
+                  </span>
+                {/if}
                 <span class="text-xs text-faint">
                   {moment(listing.started_at)} · {listing.runs_ok} of {counted(listing.runs, 'run')}
                   {#if listing.runs_failed}<span class="text-bad">

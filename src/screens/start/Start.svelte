@@ -1,7 +1,7 @@
 <script lang="ts">
   import { Activity, ChartLine, Database, SlidersHorizontal } from '@lucide/svelte';
   import { call } from '$lib/backend/call';
-  import type { Plan, Profile } from '$lib/backend/types';
+  import type { Installation, Plan, Profile } from '$lib/backend/types';
   import { catalog } from '$lib/state/catalog.svelte';
   import { go, openLive } from '$lib/state/navigation.svelte';
   import { sessions } from '$lib/state/sessions.svelte';
@@ -43,6 +43,9 @@
     const profile = await call('quick_start', {});
     return { profile, plan: await call('plan', { profile }) };
   });
+  const installed = new Task<Installation[]>();
+  installed.run(() => call('installations', { machine: 'local' }));
+  const postgres = $derived(installed.value?.find(({ engine }) => engine === 'postgres'));
 </script>
 
 <div class="flex flex-1 overflow-auto p-8">
@@ -54,24 +57,39 @@
       </p>
     </header>
 
-    <section class="card flex items-center gap-8 p-6" aria-label="Quick start">
-      <div class="flex min-w-0 flex-1 flex-col gap-1">
-        <p class="text-sm font-medium text-accent">Quick start · no server needed</p>
-        {#if quick.value}
-          {const { profile, plan } = $derived(quick.value)}
-          <h2 class="text-lg font-semibold">{profile.name}</h2>
-          <p class="text-soft">
-            A real comparison on this machine: {counted(plan.cells.length, 'run')} in about
-            {duration(plan.run_seconds)}, ending on a figure.
-          </p>
+    <section class="card divide-y divide-line" aria-label="Quick start">
+      <div class="flex items-center gap-8 p-6">
+        <div class="flex min-w-0 flex-1 flex-col gap-1">
+          <p class="text-sm font-medium text-accent">Quick start · no server needed</p>
+          {#if quick.value}
+            {const { profile, plan } = $derived(quick.value)}
+            <h2 class="text-lg font-semibold">{profile.name}</h2>
+            <p class="text-soft">
+              A real comparison on this machine: {counted(plan.cells.length, 'run')} in about
+              {duration(plan.run_seconds)}, ending on a figure.
+            </p>
+          {/if}
+          <ProblemNote problem={quick.problem} />
+        </div>
+        {#if sessions.running}
+          {const { session } = $derived(sessions.running)}
+          <Button icon={Activity} onclick={() => openLive(session)}>
+            Watch the running session
+          </Button>
+        {:else}
+          <QuickStartButton look="primary" />
         {/if}
-        <ProblemNote problem={quick.problem} />
       </div>
-      {#if sessions.running}
-        {const { session } = $derived(sessions.running)}
-        <Button icon={Activity} onclick={() => openLive(session)}>Watch the running session</Button>
-      {:else}
-        <QuickStartButton look="primary" />
+      {#if postgres}
+        <div class="flex items-center gap-8 px-6 py-4">
+          <div class="min-w-0 flex-1">
+            <h2 class="font-medium">{postgres.engine_name} {postgres.version} is installed here</h2>
+            <p class="text-sm text-soft">
+              DB Dyno can make a private, throw-away server from it. Yours are not touched.
+            </p>
+          </div>
+          <QuickStartButton request="postgres_quick_start" />
+        </div>
       {/if}
     </section>
 

@@ -18,6 +18,8 @@
     /** What a test would find out. */
     promise: string;
     facts: Snippet<[Found]>;
+    /** Shown until a test passes. It gets the function that tests again. */
+    remedy?: Snippet<[() => Promise<void>]>;
     actions?: Snippet;
   }
 
@@ -30,6 +32,7 @@
     result = $bindable(),
     promise,
     facts,
+    remedy,
     actions,
   }: Props = $props();
 
@@ -63,6 +66,7 @@
     {:else}
       <p class="text-sm text-faint">{busy ? 'Connecting…' : `Press Test to detect ${promise}.`}</p>
     {/if}
+    {#if last && !last.found}{@render remedy?.(run)}{/if}
   </div>
   <footer class="flex items-center border-t border-line py-2 pr-2 pl-4">
     <Button icon={PlugZap} {busy} onclick={run}>Test</Button>

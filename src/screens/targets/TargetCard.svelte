@@ -1,15 +1,17 @@
 <script lang="ts">
-  import { Database, Eraser, Pencil, Trash } from '@lucide/svelte';
+  import { Database, Eraser, FlaskConical, Network, Pencil, Play, Trash } from '@lucide/svelte';
   import { call } from '$lib/backend/call';
   import type { TargetView } from '$lib/backend/types';
   import { catalog } from '$lib/state/catalog.svelte';
   import { needs } from '$lib/state/needs.svelte';
   import { notices } from '$lib/state/notices.svelte';
   import { preferences } from '$lib/state/preferences.svelte';
+  import { placement } from '$lib/text/nodes';
   import { amount, counted } from '$lib/text/quantities';
   import Button from '$lib/ui/Button.svelte';
   import Confirm from '$lib/ui/Confirm.svelte';
   import Card from './Card.svelte';
+  import NodesForm from './NodesForm.svelte';
 
   interface Props {
     name: string;
@@ -19,8 +21,22 @@
   }
 
   let { name, target, justSaved, onedit }: Props = $props();
-  let asking = $state<'clean' | 'remove'>();
+  let asking = $state<'clean' | 'nodes' | 'remove'>();
+  let creating = $state(false);
   const onclose = () => (asking = undefined);
+  const standbys = $derived(target.instance?.standbys ?? []);
+  const synchronous = $derived(standbys.filter((standby) => standby.synchronous).length);
+  const restartable = $derived(target.nodes.filter(({ stop, start }) => stop && start).length);
+
+  async function create(test: () => Promise<void>) {
+    creating = true;
+    await notices.attempt(async () => {
+      await needs.meet(() => call('create_instance', { name, instance: null }));
+      await catalog.refresh();
+      await test();
+    });
+    creating = false;
+  }
 
   async function clean() {
     const dropped = await needs.meet(() => call('clean_target', { name }));
@@ -32,17 +48,17 @@
   }
 
   async function remove() {
-    await call('remove_target', { name });
+    await needs.meet(() => call(target.instance ? 'destroy_instance' : 'remove_target', { name }));
     delete preferences.targetTests[name];
     await catalog.refresh();
   }
 </script>
 
 <Card
-  icon={Database}
+  icon={target.instance ? FlaskConical : Database}
   {name}
   address={target.built_in ? 'Built in: a SQLite file in the data folder' : target.url}
-  eager={justSaved || target.built_in}
+  eager={justSaved || target.built_in || !!target.instance}
   test={() => call('test_target', { name, target: null })}
   bind:result={preferences.targetTests[name]}
   promise="its engine and version"
@@ -57,13 +73,54 @@
         {#if found.encrypted !== null}· {found.encrypted ? 'encrypted' : 'not encrypted'}{/if}
       </dd>
       <dt>Runs on</dt>
-      <dd>{target.machines.join(', ') || 'No machine, so its CPU and disks are not sampled'}</dd>
+      <dd>
+        {placement(target.machines, target.nodes) ||
+          'No machine, so its CPU and disks are not sampled'}
+      </dd>
+      {#if standbys.length}
+        <dt>Standbys</dt>
+        <dd>
+          {[
+            synchronous && `${synchronous} synchronous`,
+            standbys.length > synchronous && `${standbys.length - synchronous} asynchronous`,
+          ]
+            .filter(Boolean)
+            .join(' · ')}
+        </dd>
+      {/if}
+      {#if target.instance}
+        <dt>Throw-away</dt>
+        <dd>{target.instance.folder}</dd>
+      {:else if restartable}
+        <dt>Restarts</dt>
+        <dd>
+          {restartable === target.nodes.length
+            ? 'By its stop and start commands'
+            : `${restartable} of ${target.nodes.length} nodes have commands`}
+        </dd>
+      {/if}
     </dl>
+  {/snippet}
+  {#snippet remedy(test)}
+    {#if target.instance}
+      <div class="mt-2.5 flex items-center gap-2.5">
+        <Button icon={Play} busy={creating} onclick={() => create(test)}>Make or start it</Button>
+        <p class="text-xs text-faint">A session would do so too.</p>
+      </div>
+    {/if}
   {/snippet}
   {#snippet actions()}
     <Button look="quiet" icon={Eraser} label="Clean datasets" onclick={() => (asking = 'clean')} />
+    {#if !target.instance && target.address.wire !== 'sqlite'}
+      <Button
+        look="quiet"
+        icon={Network}
+        label="Nodes and commands"
+        onclick={() => (asking = 'nodes')}
+      />
+    {/if}
     {#if !target.built_in}
-      <Button look="quiet" icon={Pencil} label="Edit" onclick={onedit} />
+      {#if !target.instance}<Button look="quiet" icon={Pencil} label="Edit" onclick={onedit} />{/if}
       <Button look="quiet" icon={Trash} label="Remove" onclick={() => (asking = 'remove')} />
     {/if}
   {/snippet}
@@ -72,6 +129,15 @@
 {#if asking === 'clean'}
   <Confirm title="Clean the datasets of {name}?" verb="Drop datasets" action={clean} {onclose}>
     This drops the tables that DB Dyno created there, and no others. The next run loads them again.
+  </Confirm>
+{:else if asking === 'nodes'}
+  <NodesForm {name} {target} {onclose} />
+{:else if asking === 'remove' && target.instance}
+  <Confirm title="Destroy {name}?" verb="Destroy target" action={remove} {onclose}>
+    This stops its {standbys.length ? `${standbys.length + 1} servers` : 'server'} and deletes
+    <span class="wrap-anywhere text-ink">{target.instance.folder}</span>
+    {#if standbys.length || target.instance.wal_folder}and its other folders,{/if}
+    with all the data. Its sessions are kept.
   </Confirm>
 {:else if asking === 'remove'}
   <Confirm title="Remove {name}?" verb="Remove target" action={remove} {onclose}>

@@ -1,11 +1,12 @@
 <script lang="ts">
-  import { Plus } from '@lucide/svelte';
+  import { FlaskConical, Plus } from '@lucide/svelte';
   import { onMount } from 'svelte';
   import { catalog } from '$lib/state/catalog.svelte';
   import { preferences } from '$lib/state/preferences.svelte';
   import Button from '$lib/ui/Button.svelte';
   import Header from '$lib/ui/Header.svelte';
   import ProblemNote from '$lib/ui/ProblemNote.svelte';
+  import InstanceForm from './InstanceForm.svelte';
   import MachineCard from './MachineCard.svelte';
   import MachineForm from './MachineForm.svelte';
   import TargetCard from './TargetCard.svelte';
@@ -13,7 +14,7 @@
 
   type Kind = 'target' | 'machine';
 
-  let form = $state<{ kind: Kind; replaces: string | null }>();
+  let form = $state<{ kind: Kind | 'instance'; replaces: string | null }>();
   // A new object for each save, which remakes that entry's card, so that it tests itself.
   let saved = $state.raw<{ kind: Kind; name: string }>();
   const savedAs = (kind: Kind, name: string) =>
@@ -23,7 +24,8 @@
   );
   const machines = $derived(Object.entries(catalog.machines));
 
-  const open = (kind: Kind, replaces: string | null = null) => (form = { kind, replaces });
+  const open = (kind: Kind | 'instance', replaces: string | null = null) =>
+    (form = { kind, replaces });
   const onclose = () => (form = undefined);
 
   async function onsaved(kind: Kind, name: string) {
@@ -36,7 +38,7 @@
   onMount(() => void catalog.refresh());
 </script>
 
-{#snippet invitation(kind: Kind, title: string, text: string)}
+{#snippet invitation(kind: Kind | 'instance', title: string, text: string)}
   <button
     class="flex min-h-40 flex-col items-center justify-center gap-1 rounded-lg border border-dashed border-edge px-8 hover:bg-well"
     onclick={() => open(kind)}
@@ -49,6 +51,7 @@
 
 <Header title="Targets" about="The databases to benchmark, and the machines that they run on">
   <Button icon={Plus} onclick={() => open('machine')}>Add machine</Button>
+  <Button icon={FlaskConical} onclick={() => open('instance')}>Make a throw-away target</Button>
   <Button icon={Plus} look="primary" onclick={() => open('target')}>Add target</Button>
 </Header>
 
@@ -70,6 +73,11 @@
           'target',
           'Add your first database',
           'Paste the URL of a PostgreSQL, MySQL or MariaDB server, or pick a SQLite file.',
+        )}
+        {@render invitation(
+          'instance',
+          'Or make a throw-away one',
+          'A private server, with standbys if you like, on any machine that has the programs.',
         )}
       {/if}
     </div>
@@ -99,6 +107,8 @@
 
 {#if form?.kind === 'target'}
   <TargetForm replaces={form.replaces} onsaved={(name) => onsaved('target', name)} {onclose} />
+{:else if form?.kind === 'instance'}
+  <InstanceForm onsaved={(name) => onsaved('target', name)} {onclose} />
 {:else if form}
   <MachineForm replaces={form.replaces} onsaved={(name) => onsaved('machine', name)} {onclose} />
 {/if}

@@ -1,0 +1,21 @@
+import type { RunReport, SessionReport } from '$lib/backend/types';
+
+const place = (run: RunReport) =>
+  JSON.stringify([run.contender, run.workload, run.variant, run.clients, run.repeat]);
+
+/** Every attempt at the run's cell, the first one first. */
+export const attemptsAt = (run: RunReport, report: SessionReport): RunReport[] =>
+  [...report.earlier_attempts, ...report.runs]
+    .filter((other) => place(other) === place(run))
+    .sort((a, b) => a.attempt - b.attempt);
+
+/** From 1. An earlier attempt has the number of the run that took its place. */
+export const numberOf = (run: RunReport, report: SessionReport): number =>
+  report.runs.findIndex((other) => place(other) === place(run)) + 1;
+
+/** What resuming would run. A session that is running has nothing to resume. */
+export function resumable({ status, runs }: SessionReport): { unfinished: number; failed: number } {
+  const having = (...wanted: string[]) =>
+    status === 'running' ? 0 : runs.filter((run) => wanted.includes(run.status)).length;
+  return { unfinished: having('pending', 'interrupted'), failed: having('failed') };
+}

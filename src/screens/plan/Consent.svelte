@@ -1,0 +1,33 @@
+<script lang="ts">
+  import { Play } from '@lucide/svelte';
+  import type { CheckedPlan, Profile } from '$lib/backend/types';
+  import { sessions } from '$lib/state/sessions.svelte';
+  import { Task } from '$lib/state/task.svelte';
+  import Button from '$lib/ui/Button.svelte';
+  import Dialog from '$lib/ui/Dialog.svelte';
+  import ProblemNote from '$lib/ui/ProblemNote.svelte';
+  import Changes from './Changes.svelte';
+
+  let { profile, plan, onclose }: { profile: Profile; plan: CheckedPlan; onclose: () => void } =
+    $props();
+
+  const starting = new Task();
+</script>
+
+<Dialog
+  title="Make these changes?"
+  broad
+  {onclose}
+  onsubmit={() => starting.run(() => sessions.start(profile))}
+>
+  <p class="text-soft">
+    Nothing has been touched yet. Each old value is written down first, and put back when its
+    contender is done, on Stop, on quit, or at the next start after a crash.
+  </p>
+  <Changes {plan} />
+  {#snippet outcome()}<ProblemNote problem={starting.problem} />{/snippet}
+  {#snippet actions()}
+    <Button data-focus disabled={starting.busy} onclick={onclose}>Cancel</Button>
+    <Button type="submit" look="primary" icon={Play} busy={starting.busy}>Change and run</Button>
+  {/snippet}
+</Dialog>

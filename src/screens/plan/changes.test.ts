@@ -1,0 +1,27 @@
+import { expect, test } from 'vitest';
+import { needsConsent, stretches } from './changes';
+
+test.each([
+  [[], null, false],
+  [['connection'], 0, false],
+  [['connection', 'server'], 0, true],
+  [['machine'], 0, true],
+  [[], 2, true],
+])('changes of scope %j with %j restarts need consent: %j', (scopes, restarts, needed) => {
+  const plan = { changes: scopes.map((scope) => ({ scope })), targets: [{ restarts }] };
+  expect(needsConsent(plan)).toBe(needed);
+});
+
+test('the order joins only runs that follow one another', () => {
+  const cells = ['A1', 'A4', 'B1', 'A8'].map(([contender, clients]) => ({
+    contender,
+    clients: Number(clients),
+  }));
+  expect(
+    stretches(cells).map(({ first, cell, clients }) => [first, cell.contender, clients]),
+  ).toEqual([
+    [1, 'A', [1, 4]],
+    [3, 'B', [1]],
+    [4, 'A', [8]],
+  ]);
+});

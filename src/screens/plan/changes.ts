@@ -1,0 +1,32 @@
+// What a checked plan will do, and in which order.
+
+import type { Cell, CheckedPlan, Plan, Problem } from '$lib/backend/types';
+import { workloadTitle } from '$lib/runs/matrix';
+
+export const restartsOf = (plan: Plan): number =>
+  plan.targets.reduce((sum, { restarts }) => sum + (restarts ?? 0), 0);
+
+/** Whether anything but the clients' own connections would be changed. */
+export const needsConsent = (plan: Plan): boolean =>
+  restartsOf(plan) > 0 || plan.changes.some(({ scope }) => scope !== 'connection');
+
+export const refusalOf = ({ checks }: CheckedPlan): Problem | undefined =>
+  checks.find(({ outcome }) => outcome === 'failed')?.problem ?? undefined;
+
+/** Runs that follow one another and differ only in their clients. `first` counts from 1. */
+export interface Stretch {
+  first: number;
+  cell: Cell;
+  clients: number[];
+}
+
+export function stretches(cells: Cell[]): Stretch[] {
+  const line = (cell: Cell) => JSON.stringify([cell.contender, workloadTitle(cell), cell.repeat]);
+  const found: Stretch[] = [];
+  cells.forEach((cell, index) => {
+    const last = found.at(-1);
+    if (last && line(last.cell) === line(cell)) last.clients.push(cell.clients);
+    else found.push({ first: index + 1, cell, clients: [cell.clients] });
+  });
+  return found;
+}
