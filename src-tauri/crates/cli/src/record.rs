@@ -2,12 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use dbdyno_model::{Plan, PlannedChange, Run, SessionReport, text::counted};
+use dbdyno_model::{KnobScope, Plan, PlannedChange, Run, SessionReport, text::counted};
 
-use crate::{
-    tables::{paragraph, table},
-    tuning::scope_name,
-};
+use crate::tables::{paragraph, table};
 
 /// `None` if it changes nothing and restarts nothing.
 pub fn changes(plan: &Plan) -> Option<String> {
@@ -19,7 +16,7 @@ pub fn changes(plan: &Plan) -> Option<String> {
             name,
             from.unwrap_or_else(|| "–".into()),
             to,
-            format!("{how}, {}", scope_name(scope)),
+            if scope == KnobScope::Restart { format!("{how}, restart") } else { how },
         ]
     };
     let header = ["contender", "on", "knob", "from", "to", "how"];

@@ -73,7 +73,7 @@ pub async fn knobs(app: &App, search: KnobSearch) -> Result<()> {
     Ok(())
 }
 
-pub fn scope_name(scope: KnobScope) -> &'static str {
+fn scope_name(scope: KnobScope) -> &'static str {
     match scope {
         KnobScope::Connection => "per connection",
         KnobScope::Server => "server-wide",

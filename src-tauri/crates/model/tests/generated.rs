@@ -40,7 +40,8 @@ fn assert_fresh(path: &str, expected: &str) {
 fn the_typescript_types_are_fresh() {
     let config = Config::new().with_large_int("number");
     let mut all = Declarations { config, seen: Vec::new(), by_name: BTreeMap::new() };
-    all.visit::<(Request, Reply, SessionEvent, RunEvent, ExportFormat, ExportKind)>();
+    all.visit::<(Request, Reply, SessionEvent, RunEvent, ExportFormat, ExportKind, ImportedKnobs)>(
+    );
     let body: Vec<_> = all.by_name.into_values().collect();
     let text =
         format!("// Generated from the model crate by `npm run generate`.\n\n{}", body.join("\n"));

@@ -34,6 +34,11 @@ has_server_name() {
   { read -r name <"/proc/$1/comm"; } 2>/dev/null && [ "$name" = "${server##*/}" ]
 }
 
+# It has given up its memory, or SIGKILL (bit 9) is on its way.
+is_dying() {
+  [ -z "$(command_of "$1")" ] || grep -qs '^ShdPnd:.*[13579bdf]..$' "/proc/$1/status"
+}
+
 noted_pids() {
   for file in "$pid_file" run/launched; do
     sed -n '1{/^[0-9][0-9]*$/p;}' "$file" 2>/dev/null
@@ -43,7 +48,7 @@ noted_pids() {
 # Sets $pid. After a reboot, a noted number may be any other process's.
 find_server() {
   for pid in $(noted_pids); do
-    lives "$pid" || continue
+    lives "$pid" && ! is_dying "$pid" || continue
     [ "/proc/$pid/cwd" -ef data ] && has_server_name "$pid" && return
     command_of "$pid" | grep -qF -e "$signature" && return
   done
@@ -52,13 +57,9 @@ find_server() {
 
 # A killed server holds its port while it frees its memory, and may leave children at work.
 clear_remains() {
-  if [ -e "$pid_file" ] || [ -e run/launched ]; then
-    for pid in $(noted_pids); do
-      while lives "$pid" && has_server_name "$pid" && [ -z "$(command_of "$pid")" ]; do
-        sleep 0.02
-      done
-    done
-  fi
+  for pid in $(noted_pids); do
+    while lives "$pid" && has_server_name "$pid" && is_dying "$pid"; do sleep 0.02; done
+  done
   if [ -e "$pid_file" ]; then
     for process in /proc/[0-9]*; do
       pid=${process#/proc/}
