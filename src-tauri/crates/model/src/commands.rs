@@ -1,13 +1,15 @@
 //! Everything that the window can ask of the app, each listed once with its reply.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{
-    Address, Approval, CheckedPlan, Control, FigureData, FigureSpec, Hardware, Installation,
-    Instance, InventoryView, KnobInfo, Leftover, Machine, Node, NodeProposal, Plan, Profile,
-    Restoration, Secret, SecretHome, SessionListing, SessionReport, TargetFacts, TuningChoices,
-    WorkloadInfo,
+    Address, Approval, CheckedPlan, Control, Counter, FigureData, FigureSpec, Hardware,
+    Installation, Instance, InventoryView, KnobInfo, Leftover, Machine, Node, NodeProposal, Plan,
+    Profile, Restoration, Secret, SecretHome, SessionListing, SessionReport, TargetFacts,
+    TuningChoices, WorkloadInfo,
 };
 
 macro_rules! commands {
@@ -45,6 +47,7 @@ commands! {
     CleanTarget { name: String } -> Vec<String>;
     // Replaces the target's nodes and its commands. A node's URL keeps the password that it had.
     SaveNodes { name: String, nodes: Vec<Node>, before_run: Option<String>, after_run: Option<String> } -> ();
+    SaveCounters { name: String, counters: BTreeMap<String, Counter> } -> ();
     // One for each node, from how its server is seen to run. Changes nothing.
     ProposeCommands { name: String } -> Vec<NodeProposal>;
     Installations { machine: String } -> Vec<Installation>;

@@ -17,6 +17,22 @@ pub struct Hardware {
     pub memory_bytes: Option<u64>,
     pub disks: Vec<Disk>,
     pub volumes: Vec<Volume>,
+    /// As the inventory declares them.
+    pub limits: Option<RatedLimits>,
+}
+
+/// What a machine was sold with. The disk's are for each disk, reads and writes together.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+#[ts(optional_fields)]
+pub struct RatedLimits {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub iops: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub disk_mb_per_second: Option<f64>,
+    /// In each direction.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub link_mbit_per_second: Option<f64>,
 }
 
 impl Hardware {

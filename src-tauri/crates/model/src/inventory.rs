@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Address, Instance};
+use crate::{Address, Instance, RatedLimits};
 
 pub const INVENTORY_VERSION: u32 = 1;
 /// The machine that DB Dyno itself runs on. It always exists.
@@ -34,8 +34,16 @@ impl Default for Inventory {
 #[serde(deny_unknown_fields)]
 #[ts(optional_fields)]
 pub struct Machine {
-    /// `[user@]host[:port]`, where the host may be an alias.
+    /// `[user@]host[:port]`, where the host may be an alias. Empty for a machine that is only
+    /// watched through `node_exporter`, and for `local`.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    #[ts(as = "Option<String>")]
     pub ssh: String,
+    /// The URL of its metrics, where there is no SSH.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub node_exporter: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub limits: Option<RatedLimits>,
     /// A private key file. Without one: the agent, the configured or usual keys, then a password.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub key: Option<String>,
@@ -64,6 +72,31 @@ pub struct Target {
     pub before_run: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub after_run: Option<String>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub counters: BTreeMap<String, Counter>,
+}
+
+/// A query that is run on the primary each second. It gives one number, or rows of a label and a
+/// number.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+#[ts(optional_fields)]
+pub struct Counter {
+    pub sql: String,
+    pub kind: CounterKind,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unit: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum CounterKind {
+    /// It only grows, and is shown as a rate.
+    Counter,
+    Gauge,
+    /// A growing count for each bucket of latency, shown as shares. Those called `wal_latency`
+    /// go into the WAL table.
+    Buckets,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
@@ -140,7 +173,7 @@ impl Target {
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct InventoryView {
     pub path: String,
-    /// Without `local`.
+    /// With `local` only if it has limits.
     pub machines: BTreeMap<String, Machine>,
     pub targets: BTreeMap<String, TargetView>,
     /// The hosts that ~/.ssh/config names.
@@ -160,6 +193,7 @@ pub struct TargetView {
     pub instance: Option<Instance>,
     pub before_run: Option<String>,
     pub after_run: Option<String>,
+    pub counters: BTreeMap<String, Counter>,
 }
 
 /// What a target says about itself.

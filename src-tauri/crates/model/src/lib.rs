@@ -23,6 +23,7 @@ mod summary;
 pub mod text;
 mod tick;
 mod timeline;
+mod verdict;
 mod workload;
 
 pub use address::*;
@@ -46,6 +47,7 @@ pub use session::*;
 pub use summary::*;
 pub use tick::*;
 pub use timeline::*;
+pub use verdict::*;
 pub use workload::*;
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

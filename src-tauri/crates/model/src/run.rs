@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Cell, Summary, Tuning};
+use crate::{Cell, Summary, TopStatement, Tuning};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Run {
@@ -25,6 +25,9 @@ pub struct Run {
     /// The kind of failure, where it is one that figures name.
     #[serde(default)]
     pub failure: Option<Failure>,
+    /// By total time, where the server keeps such figures.
+    #[serde(default)]
+    pub top_statements: Vec<TopStatement>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{
-    EffectiveSettings, Hardware, Problem, Profile, RunReport, TargetFacts, TimelineUpdate, Volume,
+    Counter, EffectiveSettings, Finding, Hardware, Problem, Profile, RunReport, TargetFacts,
+    TimelineUpdate, Volume,
 };
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
@@ -78,6 +79,8 @@ pub struct TargetRecord {
     pub volume: Option<Volume>,
     #[serde(default)]
     pub nodes: Vec<NodeRecord>,
+    #[serde(default)]
+    pub counters: BTreeMap<String, Counter>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
@@ -86,6 +89,11 @@ pub struct NodeRecord {
     pub name: String,
     pub role: String,
     pub machine: Option<String>,
+    /// The machine's disks that hold its data, and its log, where that could be found.
+    #[serde(default)]
+    pub data_disks: Vec<String>,
+    #[serde(default)]
+    pub wal_disks: Vec<String>,
 }
 
 /// A row of the session list.
@@ -111,6 +119,8 @@ pub struct SessionReport {
     pub runs: Vec<RunReport>,
     /// The failed and interrupted attempts that were run again.
     pub earlier_attempts: Vec<RunReport>,
+    /// What shows only across runs.
+    pub findings: Vec<Finding>,
     /// Each distinct set of settings, under the key by which runs refer to it.
     #[ts(as = "BTreeMap<String, BTreeMap<String, String>>")]
     pub settings: BTreeMap<String, EffectiveSettings>,

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::{Finding, Verdict, WalTable};
+
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
 pub struct Summary {
     /// The measured seconds that ticks cover: fewer than planned if the run was cut short.
@@ -13,9 +15,15 @@ pub struct Summary {
     pub totals: Totals,
     pub tpmc: Option<f64>,
     pub operations: BTreeMap<String, Totals>,
-    /// Not computed yet: always null.
-    #[ts(type = "null")]
-    pub verdict: Option<serde_json::Value>,
+    /// Absent until a second has been measured.
+    pub verdict: Option<Verdict>,
+    #[serde(default)]
+    pub findings: Vec<Finding>,
+    #[serde(default)]
+    pub wal: Option<WalTable>,
+    /// Means that may explain TPS across runs, by name: "WAL bytes".
+    #[serde(default)]
+    pub measures: BTreeMap<String, f64>,
     pub warnings: Vec<Warning>,
 }
 

@@ -13,6 +13,8 @@ pub enum TickSource {
     Load(String),
     /// A machine's own counters.
     Machine(String),
+    /// What a node's engine tells of itself.
+    Engine(String),
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
