@@ -1,74 +1,83 @@
 // One of a run's panels. All share their margins, so that a time is at the same place in each.
 
 import type { ChartDataset, ChartOptions, Plugin } from 'chart.js';
-import type { Mark, Panel } from '$lib/backend/types';
+import type { Panel } from '$lib/backend/types';
 import { clock, compact } from '$lib/text/quantities';
-import { faded, seriesColour, type Palette } from './palette';
-import { thin, thinStack } from './points';
-import { Chart, font } from './setup';
+import { drawBands, drawLimits, type TimeAxis } from './annotations';
+import { faded, type Palette } from './palette';
+import { Chart } from './setup';
+import { reachableLimit, strokes, type Stroke, type Trace } from './traces';
 
 export const MARGIN = { left: 40, right: 14 };
-
-export interface TimeAxis {
-  warmup: number;
-  end: number;
-  marks: Mark[];
-}
+export const OVERLAID_DASH = [4, 3];
+/** Room above a limit for its label. */
+const HEADROOM = 1.1;
 
 export interface PanelScene {
   panel: Panel;
+  traces: Trace[];
   axis: TimeAxis;
   palette: Palette;
   width: number;
   height: number;
+  /** For an image: the words around the plot, and its pixels for each point. */
+  frame?: { padding: Record<'top' | 'right' | 'bottom' | 'left', number>; scale: number };
 }
 
 type Datum = { x: number; y: number | null };
 
 const STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 86400];
 
-export function timeTicks(end: number, most: number): number[] {
-  const step = STEPS.find((seconds) => end / seconds <= most) ?? end;
-  return Array.from({ length: Math.floor(end / step) + 1 }, (_, index) => index * step);
+function timeTicks({ from, to }: TimeAxis, most: number): number[] {
+  const step = STEPS.find((seconds) => (to - from) / seconds <= most) ?? to - from;
+  const first = Math.ceil(from / step);
+  return Array.from({ length: Math.floor(to / step) - first + 1 }, (_, at) => (first + at) * step);
 }
 
-function datasets({ panel, palette, width }: PanelScene): ChartDataset<'line', Datum[]>[] {
-  const all = panel.lines.map((line) => line.points);
-  const buckets = Math.ceil(width / 2);
-  const lines = panel.stacked ? thinStack(all, buckets) : all.map((line) => thin(line, buckets));
-  return lines.map((points, index) => {
-    const colour = seriesColour(palette, index);
+function datasets(drawn: Stroke[], stacked: boolean): ChartDataset<'line', Datum[]>[] {
+  return drawn.map(({ trace: { colour, muted }, overlaid, points }, index) => {
+    const layer = stacked && !overlaid;
     const alone = (at: number) => points[at - 1]?.[1] == null && points[at + 1]?.[1] == null;
     return {
       data: points.map(([x, y]) => ({ x, y })),
-      borderColor: colour,
-      borderWidth: panel.stacked ? 0 : 1.5,
+      order: overlaid ? 0 : 1,
+      borderColor: overlaid ? faded(colour, 0.7) : colour,
+      borderWidth: layer ? 0 : overlaid ? 1.25 : 1.5,
+      borderDash: overlaid ? OVERLAID_DASH : [],
       borderJoinStyle: 'round',
-      backgroundColor: faded(colour, panel.stacked ? 0.7 : 0.1),
-      fill: panel.stacked && index > 0 ? '-1' : (panel.stacked || lines.length === 1) && 'origin',
-      pointBackgroundColor: colour,
+      backgroundColor: faded(colour, layer ? (muted ? 0.3 : 0.75) : 0.1),
+      fill: layer && index > 0 ? '-1' : (layer || (drawn.length === 1 && !overlaid)) && 'origin',
+      pointBackgroundColor: overlaid ? 'transparent' : colour,
       pointRadius: points.map((_, at) => (alone(at) ? 1.5 : 0)),
     };
   });
 }
 
-function options({ panel, axis, palette, width }: PanelScene): ChartOptions<'line'> {
+function options(scene: PanelScene, limit: number): ChartOptions<'line'> {
+  const { panel, axis, palette, width, frame } = scene;
   const ticks = { color: palette.faint, font: { size: 10 }, padding: 5 };
 
   return {
     parsing: false,
     normalized: true,
-    layout: { autoPadding: false, padding: { top: 6, right: MARGIN.right } },
+    ...(frame && { devicePixelRatio: frame.scale }),
+    layout: { autoPadding: false, padding: frame?.padding ?? { top: 7, right: MARGIN.right } },
     scales: {
       x: {
         type: 'linear',
-        min: 0,
-        max: axis.end,
+        min: axis.from,
+        max: axis.to,
+        title: {
+          display: !!frame,
+          text: 'Time since the warm-up began',
+          color: palette.soft,
+          font: { size: 10 },
+        },
         grid: { display: false, drawTicks: false },
         border: { color: palette.axis },
         ticks: { ...ticks, maxRotation: 0, autoSkip: false, callback: (at) => clock(Number(at)) },
         afterBuildTicks(scale) {
-          scale.ticks = timeTicks(axis.end, width / 55).map((value) => ({ value }));
+          scale.ticks = timeTicks(axis, width / 55).map((value) => ({ value }));
         },
         afterFit(scale) {
           scale.paddingLeft = scale.paddingRight = 0;
@@ -78,10 +87,14 @@ function options({ panel, axis, palette, width }: PanelScene): ChartOptions<'lin
         min: 0,
         beginAtZero: true,
         max: panel.max ?? undefined,
-        stacked: panel.stacked,
+        suggestedMax: limit * HEADROOM || undefined,
         grid: { color: palette.grid, drawTicks: false },
         border: { display: false },
-        ticks: { ...ticks, maxTicksLimit: 5, callback: (value) => compact(Number(value)) },
+        ticks: {
+          ...ticks,
+          maxTicksLimit: frame ? 8 : 5,
+          callback: (value) => compact(Number(value)),
+        },
         afterFit(scale) {
           scale.width = MARGIN.left;
         },
@@ -90,50 +103,44 @@ function options({ panel, axis, palette, width }: PanelScene): ChartOptions<'lin
   };
 }
 
-function shade({ ctx, chartArea, scales }: Chart, { panel, axis, palette }: PanelScene): void {
-  const band = (from: number, to: number, colour: string, opacity: number, label: string) => {
-    const [left = 0, right = 0] = [from, to].map((at) => scales.x?.getPixelForValue(at));
-    ctx.fillStyle = faded(colour, opacity);
-    ctx.fillRect(left, chartArea.top, Math.max(right - left, 1.5), chartArea.height);
-    ctx.fillStyle = colour;
-    if (!panel.machine && ctx.measureText(label).width + 6 < right - left) {
-      ctx.fillText(label, left + 3, chartArea.top + 10);
-    }
-  };
-  ctx.save();
-  ctx.font = font(9);
-  if (axis.warmup) band(0, axis.warmup, palette.faint, 0.11, 'warm-up');
-  for (const mark of axis.marks) {
-    band(mark.from_seconds, Math.min(mark.to_seconds, axis.end), palette.warn, 0.18, mark.label);
-  }
-  ctx.restore();
-}
-
 export class PanelChart {
   #chart: Chart<'line', Datum[]>;
   #scene?: PanelScene;
+  #optionsFor = '';
 
-  constructor(canvas: HTMLCanvasElement) {
-    const bands: Plugin = {
-      id: 'bands',
-      beforeDraw: (chart) => this.#scene && shade(chart, this.#scene),
+  /** `backdrop` paints first, at each drawing. */
+  constructor(canvas: HTMLCanvasElement, backdrop?: () => void) {
+    const annotations: Plugin = {
+      id: 'annotations',
+      beforeDraw: (chart) => {
+        if (!this.#scene) return;
+        const { panel, axis, palette, frame } = this.#scene;
+        backdrop?.();
+        drawBands(chart, axis, palette, !!frame || !(panel.machine ?? panel.node));
+      },
+      afterDraw: (chart) =>
+        this.#scene && drawLimits(chart, this.#scene.panel.limits, this.#scene.palette),
     };
-    this.#chart = new Chart(canvas, { type: 'line', data: { datasets: [] }, plugins: [bands] });
+    const plugins = [annotations];
+    this.#chart = new Chart(canvas, { type: 'line', data: { datasets: [] }, plugins });
   }
 
   draw(scene: PanelScene): void {
     const chart = this.#chart;
-    const before = this.#scene;
+    const { panel, axis, palette, width, height, frame } = scene;
     this.#scene = scene;
+    const buckets = Math.ceil((width * (frame?.scale ?? 1)) / 2);
+    const drawn = strokes(scene.traces, panel.stacked, axis, buckets);
     // New options or datasets make Chart.js rebuild its caches, which costs more than drawing.
     const kept = chart.data.datasets;
-    chart.data.datasets = datasets(scene).map((set, at) => Object.assign(kept[at] ?? {}, set));
-    if ((['axis', 'palette', 'width'] as const).some((key) => before?.[key] !== scene[key])) {
-      chart.options = options(scene);
-    }
-    if (chart.width !== scene.width || chart.height !== scene.height) {
-      chart.resize(scene.width, scene.height);
-    }
+    chart.data.datasets = datasets(drawn, panel.stacked).map((set, at) =>
+      Object.assign(kept[at] ?? {}, set),
+    );
+    const limit = panel.limits.length && reachableLimit(panel.limits, drawn);
+    const optionsFor = [axis.from, axis.to, palette.paper, width, panel.max, limit].join();
+    if (optionsFor !== this.#optionsFor) chart.options = options(scene, limit);
+    this.#optionsFor = optionsFor;
+    if (frame || chart.width !== width || chart.height !== height) chart.resize(width, height);
     chart.update('none');
   }
 

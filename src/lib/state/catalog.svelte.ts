@@ -7,7 +7,13 @@ class Catalog {
   about = $state.raw<About>();
   workloads = $state.raw<WorkloadInfo[]>([]);
   readonly inventory = new Task<InventoryView>();
-  readonly machines = $derived(this.inventory.value?.machines ?? {});
+  /** Without `local`, which the inventory lists only to give it limits. */
+  readonly machines = $derived(
+    Object.fromEntries(
+      Object.entries(this.inventory.value?.machines ?? {}).filter(([name]) => name !== 'local'),
+    ),
+  );
+  readonly localLimits = $derived(this.inventory.value?.machines.local?.limits);
   readonly targets = $derived(this.inventory.value?.targets ?? {});
 
   async load(): Promise<void> {

@@ -9,6 +9,7 @@
   import Curve from './Curve.svelte';
   import LiveHeader from './LiveHeader.svelte';
   import Matrix from './Matrix.svelte';
+  import type { SessionRun } from './overlay';
   import RunPanels from './RunPanels.svelte';
 
   /** Always the same session: another one gets a new cockpit. */
@@ -18,6 +19,8 @@
   let lastActivity = $state.raw<Activity>();
   let problem = $state.raw<Problem>();
   let resumptions = $state(0);
+  // Kept from run to run, so that each can be held against the same one.
+  let overlaid = $state.raw<SessionRun>();
 
   const runs = $derived(report?.runs ?? []);
   const running = $derived(report?.status === 'running');
@@ -61,17 +64,23 @@
 {#if report && run}
   <LiveHeader {report} {run} {current} {activity} />
   <div class="flex min-h-0 flex-1">
-    <aside class="flex w-66 shrink-0 flex-col gap-2 py-2.5 pr-2 pl-2.5">
+    <aside class="flex w-66 shrink-0 flex-col gap-2 py-2.5 pr-1.5 pl-2.5">
       <Matrix {runs} shown={run.id} {onpick} />
       <Curve runs={runs.filter(({ workload }) => workload === run.workload)} />
     </aside>
-    <div class="flex min-w-0 flex-1 flex-col gap-2 overflow-y-auto py-2.5 pr-2.5 *:shrink-0">
+    <div class="flex min-w-0 flex-1 flex-col gap-2 overflow-y-auto py-2.5 pr-2.5 pl-0.5 *:shrink-0">
       <ProblemNote {problem} />
       {#if report.reason && report.reason !== run.reason}
         <Note tone="info" message={sessionReason(report)} />
       {/if}
       {#each [run] as shown (`${shown.id} ${resumptions}`)}
-        <RunPanels {report} run={shown} activity={shown === current ? activity : undefined} />
+        <RunPanels
+          {report}
+          run={shown}
+          activity={shown === current ? activity : undefined}
+          overlaid={overlaid?.run.id === shown.id ? undefined : overlaid}
+          onoverlay={(other) => (overlaid = other)}
+        />
       {/each}
     </div>
   </div>

@@ -3,6 +3,7 @@
   import { matrix } from '$lib/runs/matrix';
   import { outcomeOf } from '$lib/runs/status';
   import { compact, counted } from '$lib/text/quantities';
+  import { verdictLabels } from '$lib/text/verdicts';
   import Unsafe from '$lib/ui/Unsafe.svelte';
 
   interface Props {
@@ -30,6 +31,12 @@
 
   const describe = (run: RunReport) =>
     `${run.contender}, ${counted(run.clients, 'client')}, repeat ${run.repeat}: ${outcomeOf(run)}`;
+
+  const tooltip = (run: RunReport) => [
+    describe(run),
+    ...(run.verdict ? [`Limit: ${verdictLabels[run.verdict.kind]}`] : []),
+    ...run.warnings.map(({ message }) => message),
+  ];
 </script>
 
 <section class="card flex min-h-0 flex-col" aria-label="Matrix">
@@ -62,9 +69,7 @@
                       classes,
                     ]}
                     aria-label={describe(run)}
-                    title={[describe(run), ...run.warnings.map(({ message }) => message)].join(
-                      '\n',
-                    )}
+                    title={tooltip(run).join('\n')}
                     aria-current={run.id === shown || undefined}
                     onclick={() => onpick(run)}
                     {@attach run.id === shown && reveal}

@@ -1,62 +1,101 @@
 <script lang="ts">
   import type { Panel } from '$lib/backend/types';
+  import type { TimeAxis } from '$lib/charts/annotations';
   import { paletteFor } from '$lib/charts/palette';
-  import { MARGIN, PanelChart, type TimeAxis } from '$lib/charts/panel';
+  import { MARGIN, PanelChart } from '$lib/charts/panel';
+  import type { Trace } from '$lib/charts/traces';
   import { isDark } from '$lib/state/theme';
+  import type { View } from './view.svelte';
 
   interface Props {
     panel: Panel;
+    traces: Trace[];
     axis: TimeAxis;
-    /** The second under the pointer, in whichever panel that is. */
-    cursor: number | undefined;
+    view: View;
   }
 
-  let { panel, axis, cursor = $bindable() }: Props = $props();
+  let { panel, traces, axis, view }: Props = $props();
 
+  /** A shorter movement is a click. */
+  const SHORTEST_DRAG = 6;
   let width = $state(0);
   let height = $state(0);
   let inView = $state(false);
-  let chart = $state.raw<PanelChart>();
+  let canvas = $state.raw<HTMLCanvasElement>();
+  let chart: PanelChart | undefined;
+  let grabbed: number | undefined;
   const plotWidth = $derived(width - MARGIN.left - MARGIN.right);
 
-  function attach(canvas: HTMLCanvasElement) {
-    const created = new PanelChart(canvas);
+  function attach(element: HTMLCanvasElement) {
     // The window shares its CPU with the clients, so a panel out of view is not drawn.
     const observer = new IntersectionObserver((seen) => (inView = !!seen.at(-1)?.isIntersecting));
-    observer.observe(canvas);
-    chart = created;
+    observer.observe(element);
     return () => {
       observer.disconnect();
-      created.destroy();
+      chart?.destroy();
     };
   }
 
   $effect(() => {
-    if (inView && width && height) {
-      chart?.draw({ panel, axis, palette: paletteFor(isDark()), width, height });
-    }
+    if (!canvas || !inView || !width || !height) return;
+    chart ??= new PanelChart(canvas);
+    chart.draw({ panel, traces, axis, palette: paletteFor(isDark()), width, height });
   });
 
+  const pixelOf = (seconds: number) =>
+    MARGIN.left + ((seconds - axis.from) / (axis.to - axis.from)) * plotWidth;
+
+  function secondAt(pixel: number) {
+    const share = Math.min(1, Math.max(0, (pixel - MARGIN.left) / plotWidth));
+    return Math.round(axis.from + share * (axis.to - axis.from));
+  }
+
+  function onpointerdown(event: PointerEvent & { currentTarget: HTMLElement }) {
+    if (event.button !== 0) return;
+    event.preventDefault();
+    event.currentTarget.setPointerCapture(event.pointerId);
+    grabbed = event.offsetX;
+  }
+
   function onpointermove({ offsetX }: PointerEvent) {
-    const share = (offsetX - MARGIN.left) / plotWidth;
-    cursor = share < 0 || share > 1 ? undefined : Math.round(share * axis.end);
+    const inside = offsetX >= MARGIN.left && offsetX <= MARGIN.left + plotWidth;
+    view.cursor = inside ? secondAt(offsetX) : undefined;
+    if (grabbed === undefined) return;
+    const [left, right] = [Math.min(grabbed, offsetX), Math.max(grabbed, offsetX)];
+    view.selection =
+      right - left < SHORTEST_DRAG ? undefined : { from: secondAt(left), to: secondAt(right) };
+  }
+
+  function release(zoom: boolean) {
+    if (zoom && view.selection) view.zoomTo(view.selection);
+    grabbed = view.selection = undefined;
   }
 </script>
 
 <div
-  class="relative min-h-0 flex-1 overflow-hidden"
+  class="relative min-h-0 flex-1 cursor-crosshair overflow-hidden select-none"
   role="img"
   aria-label="{panel.title} over time"
   bind:clientWidth={width}
   bind:clientHeight={height}
+  {onpointerdown}
   {onpointermove}
-  onpointerleave={() => (cursor = undefined)}
+  onpointerup={() => release(true)}
+  onpointercancel={() => release(false)}
+  onpointerleave={() => (view.cursor = undefined)}
+  ondblclick={() => view.zoomTo()}
 >
-  <canvas class="absolute" {@attach attach}></canvas>
-  {#if cursor !== undefined}
+  <canvas class="absolute" bind:this={canvas} {@attach attach}></canvas>
+  {#if inView && view.selection}
+    <div
+      class="pointer-events-none absolute top-1.5 bottom-5.5 border-x border-accent bg-accent/15"
+      style:left="{pixelOf(view.selection.from)}px"
+      style:width="{pixelOf(view.selection.to) - pixelOf(view.selection.from)}px"
+    ></div>
+  {:else if inView && view.cursor !== undefined}
     <div
       class="pointer-events-none absolute top-1.5 bottom-5.5 w-px bg-soft"
-      style:left="{MARGIN.left + (cursor / axis.end) * plotWidth}px"
+      style:left="{pixelOf(view.cursor)}px"
     ></div>
   {/if}
 </div>

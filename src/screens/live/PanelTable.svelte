@@ -5,10 +5,22 @@
   import Button from '$lib/ui/Button.svelte';
   import Dialog from '$lib/ui/Dialog.svelte';
 
-  let { panel, warmup, onclose }: { panel: Panel; warmup: number; onclose: () => void } = $props();
+  interface Props {
+    panel: Panel;
+    overlaid: Panel | undefined;
+    warmup: number;
+    onclose: () => void;
+  }
+
+  let { panel, overlaid, warmup, onclose }: Props = $props();
 
   const PAGE = 300;
   let shown = $state(PAGE);
+  const owner = $derived(panel.node ?? panel.machine);
+  const lines = $derived([
+    ...panel.lines,
+    ...(overlaid?.lines ?? []).map((line) => ({ ...line, label: `${line.label} (overlaid)` })),
+  ]);
   const times = $derived(
     [...new Set(panel.lines.flatMap(({ points }) => points.map(([seconds]) => seconds)))].sort(
       (a, b) => a - b,
@@ -17,15 +29,16 @@
 </script>
 
 <Dialog
-  title="{panel.title} ({panel.unit}){panel.machine ? ` on ${panel.machine}` : ''}"
+  title="{panel.title} ({panel.unit}){owner ? ` on ${owner}` : ''}"
   wide
+  broad={lines.length > 5}
   {onclose}
 >
   <table>
     <thead>
       <tr>
         <th>Time</th>
-        {#each panel.lines as { label } (label)}<th class="number">{label}</th>{/each}
+        {#each lines as { label } (label)}<th class="number">{label}</th>{/each}
       </tr>
     </thead>
     <tbody>
@@ -35,7 +48,7 @@
             {clock(seconds)}
             {#if seconds <= warmup}<span class="ml-1 text-faint">warm-up</span>{/if}
           </th>
-          {#each panel.lines as { label, points } (label)}
+          {#each lines as { label, points } (label)}
             <td class="number">{amount(valueAt(points, seconds))}</td>
           {/each}
         </tr>

@@ -1,78 +1,91 @@
 <script lang="ts">
+  import { savePng } from '$lib/backend/files';
   import type { Panel } from '$lib/backend/types';
-  import { paletteFor, seriesColour } from '$lib/charts/palette';
-  import type { TimeAxis } from '$lib/charts/panel';
-  import { valueAt, type Point } from '$lib/charts/points';
+  import type { TimeAxis } from '$lib/charts/annotations';
+  import { paletteFor } from '$lib/charts/palette';
+  import { panelPng, type Caption } from '$lib/charts/panelImage';
+  import { traces as tracesOf } from '$lib/charts/traces';
+  import { notices } from '$lib/state/notices.svelte';
   import { isDark } from '$lib/state/theme';
-  import { clock, compact } from '$lib/text/quantities';
+  import { clock } from '$lib/text/quantities';
   import PanelCanvas from './PanelCanvas.svelte';
+  import PanelLegend from './PanelLegend.svelte';
   import PanelTable from './PanelTable.svelte';
   import Tile from './Tile.svelte';
+  import type { View } from './view.svelte';
 
   interface Props {
     panel: Panel;
+    overlaid: Panel | undefined;
+    owner: string;
     axis: TimeAxis;
+    view: View;
+    width: number;
     /** Whether its row needs two lines of legend. */
     crowded: boolean;
-    cursor: number | undefined;
+    caption: (title: string) => Promise<Caption>;
   }
 
-  let { panel, axis, crowded, cursor = $bindable() }: Props = $props();
+  let { panel, overlaid, owner, axis, view, width, crowded, caption }: Props = $props();
 
-  const LEGEND_PLACES = 5;
   let asTable = $state(false);
-  const lines = $derived(panel.lines.map((line, index) => ({ ...line, index })));
-  // Where the legend is short of room, idle disks and interfaces give way.
-  const listed = $derived(
-    lines.length <= LEGEND_PLACES
-      ? lines
-      : lines.filter(({ points }) => points.some(([, y]) => y)).slice(0, LEGEND_PLACES - 1),
-  );
+  const palette = $derived(paletteFor(isDark()));
+  const traces = $derived(tracesOf(panel, overlaid, palette));
   const blank = $derived(panel.lines.every(({ points }) => points.every(([, y]) => y === null)));
   const newest = $derived(Math.max(0, ...panel.lines.map(({ points }) => points.at(-1)?.[0] ?? 0)));
-  const reading = (points: Point[]) => compact(valueAt(points, cursor ?? newest));
+  const seconds = $derived(
+    view.cursor ?? Math.max(axis.from, Math.min(newest, view.zoom?.to ?? newest)),
+  );
+  const lit = $derived(view.spotlight?.panel === panel.id ? view.spotlight : undefined);
+
+  function reveal(tile: HTMLElement) {
+    if (!lit) return;
+    tile.scrollIntoView({ block: 'nearest' });
+    tile.focus({ preventScroll: true });
+  }
+
+  function save() {
+    notices.saving(async () => {
+      const words = await caption(owner ? `${panel.title}: ${owner}` : panel.title);
+      return savePng(words.title, await panelPng({ panel, traces, axis, palette }, words));
+    });
+  }
 </script>
 
-<Tile
-  class="h-46"
-  title={panel.title}
-  unit={panel.unit}
-  aside={blank ? undefined : `at ${clock(cursor ?? newest)}`}
-  ontable={blank ? undefined : () => (asTable = true)}
+<div
+  class={['h-full scroll-mt-14 scroll-mb-24 rounded-lg outline-none', lit && 'ring-2 ring-accent']}
+  role="group"
+  tabindex="-1"
+  aria-label={panel.node ?? panel.machine ?? 'Load'}
+  aria-current={!!lit || undefined}
+  {@attach reveal}
 >
-  {#if blank}
-    <p class="m-auto overflow-auto px-5 pb-4 text-center text-sm text-faint">
-      {panel.missing ?? 'No measurements'}
-    </p>
-  {:else}
-    <PanelCanvas {panel} {axis} bind:cursor />
-    {#if panel.missing}
-      <p class="line-clamp-2 h-9 shrink-0 px-3 pb-1 text-xs text-warn" title={panel.missing}>
-        {panel.missing}
+  <Tile
+    class="h-full"
+    title={panel.title}
+    unit={panel.title.toLowerCase().includes(` ${panel.unit}`) ? '' : panel.unit}
+    {owner}
+    aside={blank ? undefined : `at ${clock(seconds)}`}
+    ontable={blank ? undefined : () => (asTable = true)}
+    onsave={blank ? undefined : save}
+  >
+    {#if blank}
+      <p class="m-auto overflow-auto px-5 pb-4 text-center text-sm text-faint">
+        {panel.missing ?? 'No measurements'}
       </p>
     {:else}
-      <ul
-        class={[
-          'flex shrink-0 flex-wrap content-start gap-x-2.5 px-3 pb-1.5 text-xs',
-          crowded && 'min-h-9.5',
-        ]}
-      >
-        {#each listed as { label, points, index } (label)}
-          <li class="flex items-center gap-1 whitespace-nowrap">
-            <span
-              class="size-1.75 shrink-0 rounded-xs"
-              style:background={seriesColour(paletteFor(isDark()), index)}
-            ></span>
-            <span class="text-soft">{label}</span>
-            <span class="min-w-6 font-medium tabular-nums">{reading(points)}</span>
-          </li>
-        {/each}
-        {#if listed.length < panel.lines.length}
-          <li class="text-faint">+{panel.lines.length - listed.length} in the table</li>
-        {/if}
-      </ul>
+      <PanelCanvas {panel} {traces} {axis} {view} />
+      {#if panel.missing}
+        <p class="mb-1.5 line-clamp-2 h-8 shrink-0 px-3 text-xs text-warn" title={panel.missing}>
+          {panel.missing}
+        </p>
+      {:else}
+        <PanelLegend {traces} {seconds} {width} {crowded} />
+      {/if}
     {/if}
-  {/if}
-</Tile>
+  </Tile>
+</div>
 
-{#if asTable}<PanelTable {panel} warmup={axis.warmup} onclose={() => (asTable = false)} />{/if}
+{#if asTable}
+  <PanelTable {panel} {overlaid} warmup={axis.warmup} onclose={() => (asTable = false)} />
+{/if}

@@ -54,7 +54,7 @@
     <ul class="-mt-1.5 pl-4 text-sm">
       {#each marks as mark (mark.id)}
         <li>
-          <span class="text-warn tabular-nums">
+          <span class="text-bad tabular-nums">
             {clock(mark.from_seconds)} to {clock(mark.to_seconds)}
           </span>
           <span class="mx-1 font-medium">{mark.label}</span>

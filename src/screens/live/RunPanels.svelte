@@ -3,41 +3,42 @@
   import { onMount } from 'svelte';
   import { followRun } from '$lib/backend/streams';
   import type { Activity, Problem, RunReport, SessionReport } from '$lib/backend/types';
-  import { rolesOn } from '$lib/text/nodes';
-  import { counted, memorySize } from '$lib/text/quantities';
+  import { isLoud } from '$lib/charts/annotations';
   import Empty from '$lib/ui/Empty.svelte';
   import ProblemNote from '$lib/ui/ProblemNote.svelte';
-
-  import PanelTile from './PanelTile.svelte';
+  import Dashboard from './Dashboard.svelte';
+  import { hasContent } from './layout';
+  import type { SessionRun } from './overlay';
   import PhaseProgress from './PhaseProgress.svelte';
   import RunDetails from './RunDetails.svelte';
   import RunNotes from './RunNotes.svelte';
   import RunSummary from './RunSummary.svelte';
-  import { applyUpdate, emptyTimeline, sections } from './timeline';
+  import { applyUpdate, emptyTimeline } from './timeline';
+  import TopStatements from './TopStatements.svelte';
+  import VerdictCard from './VerdictCard.svelte';
+  import { View } from './view.svelte';
+  import WalTable from './WalTable.svelte';
 
   interface Props {
     report: SessionReport;
     /** Always the same run: another one gets new panels. */
     run: RunReport;
     activity: Activity | undefined;
+    overlaid: SessionRun | undefined;
+    onoverlay: (other?: SessionRun) => void;
   }
 
-  let { report, run, activity }: Props = $props();
+  let { report, run, activity, overlaid, onoverlay }: Props = $props();
 
   let timeline = $state.raw(emptyTimeline());
   let problem = $state.raw<Problem>();
   let ended = $state(false);
-  let cursor = $state<number>();
   const summary = $derived(timeline.summary ?? run);
-  // Apart, so that the axis stays the same object, and no panel is redrawn without need.
-  const warmup = $derived(run.warmup_seconds);
-  const end = $derived(run.warmup_seconds + run.duration_seconds);
-  const marks = $derived(timeline.marks);
-  const axis = $derived({ warmup, end, marks });
-  const started = $derived(timeline.panels.some(({ lines }) => lines.length));
-  const sampled = $derived(
-    run.status === 'running' ? [...(report.targets[run.target]?.machines ?? []), 'local'] : [],
+  const live = $derived(run.status === 'running');
+  const view = new View(
+    () => run.warmup_seconds + Math.max(run.duration_seconds, overlaid?.run.duration_seconds ?? 0),
   );
+  const started = $derived(timeline.panels.some(({ lines }) => lines.length));
 
   onMount(() =>
     followRun(run.id, (event) => {
@@ -46,57 +47,37 @@
       else ended = true;
     }),
   );
-
-  function describeMachine(name: string) {
-    const { cores, memory_bytes } = report.machines[name] ?? {};
-    const { machines = [], nodes = [] } = report.targets[run.target] ?? {};
-    const roles = [
-      machines.includes(name) && (rolesOn(name, nodes) || 'database'),
-      name === 'local' && 'clients',
-    ];
-    return [
-      roles.filter(Boolean).join(' and '),
-      cores && counted(cores, 'core'),
-      memory_bytes && memorySize(memory_bytes),
-    ]
-      .filter(Boolean)
-      .join(' · ');
-  }
 </script>
 
 <ProblemNote {problem} />
+{#if started}
+  <VerdictCard
+    verdict={live ? timeline.recentVerdict : run.verdict}
+    findings={live ? summary.findings : run.findings}
+    {live}
+    panels={timeline.panels.filter(hasContent).map(({ id }) => id)}
+    onshow={(panel) => (view.spotlight = { panel })}
+  />
+{/if}
 <RunNotes
   {report}
   {run}
-  warnings={run.status === 'running' ? summary.warnings : run.warnings}
-  {marks}
+  warnings={live ? summary.warnings : run.warnings}
+  marks={timeline.marks.filter(isLoud)}
 />
 
-{#if started || run.status === 'running'}
-  {#if started}<RunSummary {summary} />{:else}<PhaseProgress {activity} />{/if}
-  {#each sections(started ? timeline.panels : [], sampled) as { machine, detail, panels } (`${machine} ${detail}`)}
-    <section aria-label={machine === null ? 'Load' : detail ? `${machine} in detail` : machine}>
-      {#if machine !== null}
-        <h2 class="mb-1 px-0.5 text-sm">
-          <span class="mr-1 font-semibold">{machine}</span>
-          <span class="text-faint">{detail ? 'in detail' : describeMachine(machine)}</span>
-        </h2>
-      {/if}
-      <div class="grid grid-cols-3 gap-2">
-        {#each panels as panel (panel.id)}
-          <PanelTile
-            {panel}
-            {axis}
-            crowded={panels.some(({ lines }) => lines.length > 3)}
-            bind:cursor
-          />
-        {:else}
-          {#each { length: 3 }}<div class="card h-46"></div>{/each}
-        {/each}
-      </div>
-    </section>
-  {/each}
-  {#if started}<RunDetails {run} {summary} />{/if}
+{#if started}
+  <RunSummary {summary} />
+  <Dashboard {report} {run} {timeline} {view} {overlaid} {onoverlay}>
+    {#if summary.wal}<WalTable wal={summary.wal} />{/if}
+  </Dashboard>
+  {#if run.top_statements.length}<TopStatements statements={run.top_statements} />{/if}
+  <RunDetails {run} {summary} />
+{:else if live}
+  <PhaseProgress {activity} />
+  <div class="grid grid-cols-3 gap-2">
+    {#each { length: 9 }}<div class="card h-43"></div>{/each}
+  </div>
 {:else if run.status === 'pending' && report.status === 'running'}
   <Empty
     icon={Hourglass}

@@ -1,34 +1,48 @@
 <script lang="ts">
-  import { Table2 } from '@lucide/svelte';
+  import { ImageDown, Table2, type LucideIcon } from '@lucide/svelte';
   import type { Snippet } from 'svelte';
 
   interface Props {
     title: string;
     unit: string;
+    /** The node or the machine. */
+    owner?: string;
     aside?: string;
     class?: string;
     ontable?: () => void;
+    onsave?: () => void;
     children: Snippet;
   }
 
-  let { title, unit, aside, class: extra, ontable, children }: Props = $props();
+  let { title, unit, owner, aside, class: extra, ontable, onsave, children }: Props = $props();
 </script>
+
+{#snippet tool(Icon: LucideIcon, label: string, onclick: () => void)}
+  <button
+    class="-ml-1 rounded p-1 text-faint hover:bg-well hover:text-ink"
+    aria-label={label}
+    title={label}
+    {onclick}
+  >
+    <Icon size={13} />
+  </button>
+{/snippet}
 
 <figure class={['card relative flex min-w-0 flex-col', extra]} aria-label={title}>
   <figcaption class="flex h-7 shrink-0 items-center gap-1.5 pt-1 pr-1.5 pl-3 text-sm">
-    <span class="truncate font-semibold">{title}</span>
-    <span class="flex-1 text-xs whitespace-nowrap text-faint">{unit}</span>
-    <span class="text-xs text-soft tabular-nums">{aside}</span>
-    {#if ontable}
-      <button
-        class="rounded p-1 text-faint hover:bg-well hover:text-ink"
-        aria-label="Show as a table"
-        title="Show as a table"
-        onclick={ontable}
+    {#if owner}
+      <span
+        class="max-w-1/3 shrink-0 truncate rounded bg-well px-1.5 text-xs text-soft"
+        title={owner}
       >
-        <Table2 size={13} />
-      </button>
+        {owner}
+      </span>
     {/if}
+    <span class="truncate font-semibold" {title}>{title}</span>
+    <span class="flex-1 text-xs whitespace-nowrap text-faint">{unit}</span>
+    <span class="mr-0.5 text-xs whitespace-nowrap text-soft tabular-nums">{aside}</span>
+    {#if onsave}{@render tool(ImageDown, 'Save as a PNG', onsave)}{/if}
+    {#if ontable}{@render tool(Table2, 'Show as a table', ontable)}{/if}
   </figcaption>
   {@render children()}
 </figure>

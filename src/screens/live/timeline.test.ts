@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { applyUpdate, emptyTimeline, sections } from './timeline';
+import { applyUpdate, emptyTimeline } from './timeline';
 
 const panel = (topic, machine, lines = {}) => ({
   id: `${machine}/${topic}`,
@@ -27,18 +27,10 @@ test('a mark that grows stays one mark', () => {
   expect(apply(outage(2), outage(5)).marks).toEqual([{ id: 'outage', to_seconds: 5 }]);
 });
 
-test("every machine's first row comes before any detail, and the clients' machine last", () => {
-  const panels = [
-    panel('memory', 'db'),
-    panel('cpu', 'local'),
-    panel('network', 'db'),
-    panel('cpu', 'db'),
-    panel('throughput', null),
-  ];
-  expect(sections(panels).map((section) => section.panels.map(({ id }) => id))).toEqual([
-    ['null/throughput'],
-    ['db/cpu', 'db/network'],
-    ['local/cpu'],
-    ['db/memory'],
-  ]);
+test('a limit that is learnt late is kept, though no point came with it', () => {
+  const limits = [{ label: '2 cores', value: 2 }];
+  const first = { ...panel('waits', null), limits: [] };
+  expect(apply({ panels: [first] }, { panels: [{ ...first, limits }] }).panels[0].limits).toBe(
+    limits,
+  );
 });

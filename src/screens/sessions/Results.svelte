@@ -4,7 +4,8 @@
   import { matrix } from '$lib/runs/matrix';
   import { outcomeOf } from '$lib/runs/status';
   import { openLive } from '$lib/state/navigation.svelte';
-  import { amount, count } from '$lib/text/quantities';
+  import { ABSENT, amount, count } from '$lib/text/quantities';
+  import { verdictLabels } from '$lib/text/verdicts';
   import Status from '$lib/ui/Status.svelte';
   import Tag from '$lib/ui/Tag.svelte';
   import Unsafe from '$lib/ui/Unsafe.svelte';
@@ -37,6 +38,7 @@
             <th class="number">Clients</th>
             <th class="number">Repeat</th>
             {#each columns as [title] (title)}<th class="number">{title}</th>{/each}
+            <th>Limit</th>
           </tr>
         </thead>
         <tbody>
@@ -72,8 +74,11 @@
                 {#each columns as [title, text] (title)}
                   <td class={['number', title === 'TPS' && 'font-semibold']}>{text(run)}</td>
                 {/each}
+                <td class="whitespace-nowrap" title={run.verdict?.summary}>
+                  {run.verdict ? verdictLabels[run.verdict.kind] : ABSENT}
+                </td>
               {:else}
-                <td colspan={columns.length} class="max-w-0 truncate pl-6" title={run.reason}>
+                <td colspan={columns.length + 1} class="max-w-0 truncate pl-6" title={run.reason}>
                   <span class={{ 'font-medium text-bad': run.status === 'failed' }}>
                     {outcomeOf(run)}
                   </span>{run.reason ? `: ${run.reason}` : ''}

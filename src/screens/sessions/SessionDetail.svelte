@@ -21,6 +21,7 @@
   import AnnotateDialog from './AnnotateDialog.svelte';
   import Conditions from './Conditions.svelte';
   import ExportDialog from './ExportDialog.svelte';
+  import Findings from './Findings.svelte';
   import Results from './Results.svelte';
 
   let { listing }: { listing: SessionListing } = $props();
@@ -107,6 +108,7 @@
   </Note>
 {/if}
 {#if report}
+  <Findings findings={report.findings} />
   <Results {report} />
   {#if settings.length}
     <section aria-label="Settings">

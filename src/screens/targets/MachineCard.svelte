@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { Monitor, Pencil, Server, Trash } from '@lucide/svelte';
+  import { Gauge, Monitor, Pencil, Server, Trash } from '@lucide/svelte';
   import { call } from '$lib/backend/call';
   import type { Machine } from '$lib/backend/types';
   import { catalog } from '$lib/state/catalog.svelte';
@@ -8,6 +8,8 @@
   import Confirm from '$lib/ui/Confirm.svelte';
   import HardwareFacts from '$lib/ui/HardwareFacts.svelte';
   import Card from './Card.svelte';
+  import { describeLimits } from './limits';
+  import LocalLimitsForm from './LocalLimitsForm.svelte';
 
   interface Props {
     name: string;
@@ -19,6 +21,9 @@
 
   let { name, machine, justSaved = false, onedit }: Props = $props();
   let removing = $state(false);
+  let rating = $state(false);
+  const reach = $derived(machine?.ssh ? `ssh ${machine.ssh}` : machine?.node_exporter);
+  const rated = $derived(describeLimits(machine ? machine.limits : catalog.localLimits));
 
   async function remove() {
     await call('remove_machine', { name });
@@ -30,21 +35,30 @@
 <Card
   icon={machine ? Server : Monitor}
   {name}
-  address={machine ? `ssh ${machine.ssh}` : 'This machine, where the clients run'}
+  address={reach ?? 'This machine, where the clients run'}
   eager={justSaved || !machine}
   test={() => call('test_machine', { name, machine: null })}
   bind:result={preferences.machineTests[name]}
   promise="its hardware"
 >
-  {#snippet facts(hardware)}<HardwareFacts {hardware} />{/snippet}
+  {#snippet facts(hardware)}
+    <HardwareFacts {hardware} />
+    {#if rated}<dl class="facts mt-1">
+        <dt>Rated</dt>
+        <dd>{rated}</dd>
+      </dl>{/if}
+  {/snippet}
   {#snippet actions()}
     {#if machine}
       <Button look="quiet" icon={Pencil} label="Edit" onclick={onedit} />
       <Button look="quiet" icon={Trash} label="Remove" onclick={() => (removing = true)} />
+    {:else}
+      <Button look="quiet" icon={Gauge} label="Rated limits" onclick={() => (rating = true)} />
     {/if}
   {/snippet}
 </Card>
 
+{#if rating}<LocalLimitsForm onclose={() => (rating = false)} />{/if}
 {#if removing}
   <Confirm
     title="Remove {name}?"

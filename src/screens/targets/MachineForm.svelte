@@ -12,7 +12,10 @@
   import Fold from '$lib/ui/Fold.svelte';
   import HardwareFacts from '$lib/ui/HardwareFacts.svelte';
   import ProblemNote from '$lib/ui/ProblemNote.svelte';
+  import Segments from '$lib/ui/Segments.svelte';
   import TextField from '$lib/ui/TextField.svelte';
+  import LimitFields from './LimitFields.svelte';
+  import { readLimits, typedLimits } from './limits';
 
   interface Props {
     /** The machine to edit, or null for a new one. */
@@ -24,16 +27,26 @@
   let { replaces, onsaved, onclose }: Props = $props();
 
   let typedName = $state(untrack(() => replaces ?? ''));
-  const form: Machine = $state(untrack(() => ({ ssh: '', ...catalog.machines[replaces ?? ''] })));
+  const form = $state(untrack(() => ({ ssh: '', ...catalog.machines[replaces ?? ''] })));
+  const ways = [
+    ['ssh', 'SSH'],
+    ['exporter', 'node_exporter'],
+  ] as const;
+  let way = $state<'ssh' | 'exporter'>(!form.ssh && form.node_exporter ? 'exporter' : 'ssh');
+  let limits = $state(typedLimits(form.limits));
   const aliases = $derived(catalog.inventory.value?.ssh_aliases ?? []);
-  const host = $derived(form.ssh.trim().replace(/^.*@/, '').replace(/:\d+$/, ''));
+  const address = $derived((way === 'ssh' ? form.ssh : (form.node_exporter ?? '')).trim());
+  const host = $derived(address.replace(/^.*(@|:\/\/)/, '').replace(/(:\d+)?(\/.*)?$/, ''));
   const name = $derived(typedName.trim() || host);
-  const machine: Machine = $derived({
-    ...form,
-    ssh: form.ssh.trim(),
+  const overSsh = $derived({
+    ssh: address,
     key: form.key?.trim() || undefined,
     known_hosts: form.known_hosts?.trim() || undefined,
     ssh_config: form.ssh_config?.trim() || undefined,
+  });
+  const machine: Machine = $derived({
+    ...(way === 'ssh' ? overSsh : { node_exporter: address }),
+    limits: readLimits(limits),
   });
   const testing = new Task<Hardware>();
   const saving = new Task();
@@ -54,44 +67,68 @@
 </script>
 
 <Dialog title={replaces ? `Edit ${replaces}` : 'Add a machine'} wide {onclose} {onsubmit}>
+  <div class="flex"><Segments label="Reached through" choices={ways} bind:value={way} /></div>
   <p class="text-soft">
-    Any Linux machine that you reach over SSH. DB Dyno reads /proc there and installs nothing.
+    {way === 'ssh'
+      ? 'Any Linux machine that you reach over SSH. DB Dyno reads /proc there and installs nothing.'
+      : 'Without SSH, a machine is only watched: DB Dyno can run no command and set no knob there.'}
   </p>
   <div class="grid grid-cols-[2fr_1fr] gap-3">
-    <TextField
-      label="SSH address"
-      placeholder="user@host:22, or an alias"
-      required
-      bind:value={form.ssh}
-    />
+    {#if way === 'ssh'}<TextField
+        label="SSH address"
+        placeholder="user@host:22, or an alias"
+        required
+        bind:value={form.ssh}
+      />
+    {:else}<TextField
+        label="URL of its metrics"
+        placeholder="http://host:9100/metrics"
+        required
+        bind:value={form.node_exporter}
+      />{/if}
     <TextField label="Name" placeholder={host} bind:value={typedName} />
   </div>
-  {#if aliases.length}
-    <div class="flex max-h-20 shrink-0 flex-wrap items-center gap-1.5 overflow-auto p-0.5 text-sm">
-      <span class="text-faint">In your SSH configuration:</span>
-      {#each aliases as alias, index (index)}
-        <button
-          type="button"
-          class="rounded border border-line bg-well px-1.5 hover:border-edge"
-          onclick={() => (form.ssh = alias)}
-        >
-          {alias}
-        </button>
-      {/each}
-    </div>
+  {#if way === 'ssh'}
+    {#if aliases.length}
+      <div
+        class="flex max-h-20 shrink-0 flex-wrap items-center gap-1.5 overflow-auto p-0.5 text-sm"
+      >
+        <span class="text-faint">In your SSH configuration:</span>
+        {#each aliases as alias, index (index)}
+          <button
+            type="button"
+            class="rounded border border-line bg-well px-1.5 hover:border-edge"
+            onclick={() => (form.ssh = alias)}
+          >
+            {alias}
+          </button>
+        {/each}
+      </div>
+    {/if}
+    <FileField
+      label="Private key"
+      placeholder="Optional"
+      hint="Without one: your SSH agent, then your usual keys, then a password."
+      bind:value={form.key}
+    />
+    <Fold
+      title="Other SSH files"
+      set={[machine.known_hosts, machine.ssh_config].filter(Boolean).length}
+    >
+      <FileField
+        label="Known hosts"
+        placeholder="~/.ssh/known_hosts"
+        bind:value={form.known_hosts}
+      />
+      <FileField
+        label="SSH configuration"
+        placeholder="~/.ssh/config"
+        bind:value={form.ssh_config}
+      />
+    </Fold>
   {/if}
-  <FileField
-    label="Private key"
-    placeholder="Optional"
-    hint="Without one: your SSH agent, then your usual keys, then a password."
-    bind:value={form.key}
-  />
-  <Fold
-    title="Other SSH files"
-    set={[machine.known_hosts, machine.ssh_config].filter(Boolean).length}
-  >
-    <FileField label="Known hosts" placeholder="~/.ssh/known_hosts" bind:value={form.known_hosts} />
-    <FileField label="SSH configuration" placeholder="~/.ssh/config" bind:value={form.ssh_config} />
+  <Fold title="Rated limits" set={Object.keys(machine.limits ?? {}).length}>
+    <LimitFields bind:typed={limits} />
   </Fold>
   {#snippet outcome()}
     {#if saving.problem ?? testing.problem}

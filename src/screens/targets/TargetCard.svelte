@@ -1,5 +1,14 @@
 <script lang="ts">
-  import { Database, Eraser, FlaskConical, Network, Pencil, Play, Trash } from '@lucide/svelte';
+  import {
+    ChartSpline,
+    Database,
+    Eraser,
+    FlaskConical,
+    Network,
+    Pencil,
+    Play,
+    Trash,
+  } from '@lucide/svelte';
   import { call } from '$lib/backend/call';
   import type { TargetView } from '$lib/backend/types';
   import { catalog } from '$lib/state/catalog.svelte';
@@ -11,6 +20,7 @@
   import Button from '$lib/ui/Button.svelte';
   import Confirm from '$lib/ui/Confirm.svelte';
   import Card from './Card.svelte';
+  import CountersForm from './CountersForm.svelte';
   import NodesForm from './NodesForm.svelte';
 
   interface Props {
@@ -21,7 +31,7 @@
   }
 
   let { name, target, justSaved, onedit }: Props = $props();
-  let asking = $state<'clean' | 'nodes' | 'remove'>();
+  let asking = $state<'clean' | 'counters' | 'nodes' | 'remove'>();
   let creating = $state(false);
   const onclose = () => (asking = undefined);
   const standbys = $derived(target.instance?.standbys ?? []);
@@ -99,6 +109,10 @@
             : `${restartable} of ${target.nodes.length} nodes have commands`}
         </dd>
       {/if}
+      {#if Object.keys(target.counters).length}
+        <dt>Counters</dt>
+        <dd>{Object.keys(target.counters).join(', ')}</dd>
+      {/if}
     </dl>
   {/snippet}
   {#snippet remedy(test)}
@@ -111,6 +125,14 @@
   {/snippet}
   {#snippet actions()}
     <Button look="quiet" icon={Eraser} label="Clean datasets" onclick={() => (asking = 'clean')} />
+    {#if target.address.wire !== 'sqlite'}
+      <Button
+        look="quiet"
+        icon={ChartSpline}
+        label="Counters"
+        onclick={() => (asking = 'counters')}
+      />
+    {/if}
     {#if !target.instance && target.address.wire !== 'sqlite'}
       <Button
         look="quiet"
@@ -130,6 +152,8 @@
   <Confirm title="Clean the datasets of {name}?" verb="Drop datasets" action={clean} {onclose}>
     This drops the tables that DB Dyno created there, and no others. The next run loads them again.
   </Confirm>
+{:else if asking === 'counters'}
+  <CountersForm {name} {target} {onclose} />
 {:else if asking === 'nodes'}
   <NodesForm {name} {target} {onclose} />
 {:else if asking === 'remove' && target.instance}

@@ -1,0 +1,84 @@
+// What a panel shows beside its lines: the warm-up and the marks behind them, the limits in front.
+
+import type { Mark, MarkKind, PanelLimit } from '$lib/backend/types';
+import { faded, seriesColour, type Palette } from './palette';
+import { font, type Chart } from './setup';
+
+export interface TimeAxis {
+  warmup: number;
+  from: number;
+  to: number;
+  marks: Mark[];
+}
+
+/** Routine work of the server. Each has a lane above the plot, since they often overlap. */
+const QUIET: MarkKind[] = ['checkpoint', 'vacuum'];
+const LANE = 3;
+const LABEL_HEIGHT = 12;
+
+export const isLoud = ({ kind }: Mark): boolean => !QUIET.includes(kind);
+
+export const markColour = (palette: Palette, kind: MarkKind): string =>
+  ({
+    checkpoint: seriesColour(palette, 6),
+    vacuum: seriesColour(palette, 9),
+    outage: palette.bad,
+    out_of_memory: palette.bad,
+  })[kind];
+
+export function drawBands(chart: Chart, axis: TimeAxis, palette: Palette, named: boolean): void {
+  const { ctx, chartArea, scales } = chart;
+  const band = (
+    from: number,
+    to: number,
+    colour: string,
+    opacity: number,
+    label = '',
+    lane = -1,
+  ) => {
+    if (to <= axis.from || from >= axis.to) return;
+    const [left = 0, right = 0] = [Math.max(from, axis.from), Math.min(to, axis.to)].map((at) =>
+      scales.x?.getPixelForValue(at),
+    );
+    const width = Math.max(right - left, 1.5);
+    ctx.fillStyle = faded(colour, opacity);
+    ctx.fillRect(left, chartArea.top, width, chartArea.height);
+    ctx.fillStyle = faded(colour, 0.6);
+    if (lane >= 0) ctx.fillRect(left, chartArea.top - LANE * (lane + 1), width, LANE - 1);
+    ctx.fillStyle = colour;
+    if (named && ctx.measureText(label).width + 6 < width) {
+      ctx.fillText(label, left + 3, chartArea.top + 10);
+    }
+  };
+  ctx.save();
+  ctx.font = font(9);
+  band(0, axis.warmup, palette.faint, 0.11, 'warm-up');
+  for (const mark of axis.marks) {
+    const [{ from_seconds: from, to_seconds: to }, colour] = [mark, markColour(palette, mark.kind)];
+    if (isLoud(mark)) band(from, to, colour, 0.2, mark.label);
+    else band(from, to, colour, 0.05, '', QUIET.indexOf(mark.kind));
+  }
+  ctx.restore();
+}
+
+/** A limit above the axis is only named, with an arrow. */
+export function drawLimits(chart: Chart, limits: PanelLimit[], palette: Palette): void {
+  const { ctx, chartArea, scales } = chart;
+  if (!scales.y) return;
+  ctx.save();
+  Object.assign(ctx, { font: font(9.5, 500), textAlign: 'right', lineJoin: 'round' });
+  let free = chartArea.top + 2;
+  for (const { label, value } of limits.toSorted((a, b) => b.value - a.value)) {
+    const beyond = value > scales.y.max;
+    const y = Math.round(scales.y.getPixelForValue(Math.min(value, scales.y.max)));
+    ctx.fillStyle = beyond ? palette.faint : palette.ink;
+    if (!beyond) ctx.fillRect(chartArea.left, y, chartArea.width, 1);
+    const baseline = y - 3 >= free ? y - 3 : Math.max(free, y + LABEL_HEIGHT - 1);
+    const text = beyond ? `↑ ${label}` : label;
+    Object.assign(ctx, { strokeStyle: palette.paper, lineWidth: 3 });
+    ctx.strokeText(text, chartArea.right - 2, baseline);
+    ctx.fillText(text, chartArea.right - 2, baseline);
+    free = baseline + LABEL_HEIGHT;
+  }
+  ctx.restore();
+}
