@@ -3,13 +3,15 @@
 use std::collections::{BTreeMap, HashMap};
 
 use dbdyno_model::{
-    Mark, Panel, PanelLine, PanelTopic, Run, Setup, Tick, TickSource, TimelineUpdate,
+    Mark, MarkKind, Panel, PanelLine, PanelTopic, Run, Setup, Tick, TickSource, TimelineUpdate,
+    series,
 };
 
 use crate::{
     Tally,
-    panels::{self, PanelKind, Values},
+    panels::{self, Values},
     tally::Sum,
+    tracks::all_load,
 };
 
 /// A longer silence between two samples is drawn as a gap.
@@ -19,21 +21,19 @@ const OPEN_SECONDS: usize = 60;
 
 pub struct Timeline {
     tally: Tally,
-    /// The load's panels first, then each machine's. Points wait here until the next update.
-    panels: BTreeMap<(Option<String>, PanelTopic), Panel>,
+    /// The load's panels first, then each machine's and engine's. Points wait here until the next update.
+    panels: BTreeMap<(TickSource, PanelTopic, String), Panel>,
     open_seconds: BTreeMap<u64, Sum>,
-    last_sampled: HashMap<String, f64>,
+    last_sampled: HashMap<TickSource, f64>,
     marks: Vec<Mark>,
 }
 
 impl Timeline {
     pub fn new(run: &Run, setup: &Setup) -> Self {
+        let of_clients = |kind: &panels::PanelKind| ((all_load(), kind.topic, kind.key.into()), kind.empty_panel(&all_load()));
         Self {
             tally: Tally::new(run, setup),
-            panels: panels::OF_LOAD
-                .iter()
-                .map(|kind| ((None, kind.topic), kind.empty_panel(None)))
-                .collect(),
+            panels: panels::OF_CLIENTS.iter().map(of_clients).collect(),
             open_seconds: BTreeMap::new(),
             last_sampled: HashMap::new(),
             marks: Vec::new(),
@@ -42,14 +42,20 @@ impl Timeline {
 
     /// Returns false for a tick that was already added.
     pub fn add(&mut self, tick: &Tick) -> bool {
-        let is_new = self.tally.add(tick);
+        if !self.tally.add(tick) {
+            return false;
+        }
         let time = tick.end_ms as f64 / 1e3;
         match &tick.source {
-            _ if !is_new => {}
-            TickSource::Load(_) => self.add_load(tick, time),
-            TickSource::Machine(machine) => self.add_machine(machine, tick, time),
+            TickSource::Load(_) => {
+                self.add_clients(tick, time);
+                self.add_samples(&panels::OF_LOAD, tick, time);
+            }
+            TickSource::Machine(_) => self.add_samples(&panels::OF_MACHINE, tick, time),
+            TickSource::Engine(_) => self.add_samples(&panels::OF_ENGINE, tick, time),
         }
-        is_new
+        self.add_marks(tick, time);
+        true
     }
 
     /// The points added since the last update.
@@ -63,10 +69,11 @@ impl Timeline {
             panels: self.panels.values_mut().map(drain).collect(),
             marks: self.marks.clone(),
             summary: self.tally.summary(),
+            recent_verdict: self.tally.recent_verdict(),
         }
     }
 
-    fn add_load(&mut self, tick: &Tick, time: f64) {
+    fn add_clients(&mut self, tick: &Tick, time: f64) {
         let seconds = f64::from(tick.span_ms) / 1e3;
         let sum = self.open_seconds.entry(tick.sequence).or_default();
         tick.operations.values().for_each(|operation| sum.add(operation));
@@ -74,57 +81,79 @@ impl Timeline {
         if self.open_seconds.len() > OPEN_SECONDS {
             self.open_seconds.pop_first();
         }
-        for kind in &panels::OF_LOAD {
-            let values = kind.load_values(&totals, seconds);
+        for kind in &panels::OF_CLIENTS {
+            let values = kind.client_values(&totals, seconds);
             let missing = values.is_empty().then(|| "No transaction completed.".to_owned());
-            self.plot(kind, None, time, values).missing = missing;
-        }
-
-        let Some(outage) = &tick.outage else { return };
-        match self.marks.last_mut().filter(|mark| mark.to_seconds >= time - seconds) {
-            Some(mark) => mark.to_seconds = mark.to_seconds.max(time),
-            None => self.marks.push(Mark {
-                id: format!("outage-{}", tick.sequence),
-                from_seconds: time - seconds,
-                to_seconds: time,
-                label: "Outage".into(),
-                detail: format!(
-                    "Clients lost their connections: {}.",
-                    outage.cause.trim_end_matches('.')
-                ),
-            }),
+            self.plot(all_load(), Panel { missing, ..kind.empty_panel(&tick.source) }, time, values);
         }
     }
 
-    fn add_machine(&mut self, machine: &str, tick: &Tick, time: f64) {
-        let previous = self.last_sampled.insert(machine.into(), time);
+    fn add_samples(&mut self, kinds: &[panels::PanelKind], tick: &Tick, time: f64) {
+        let source = if matches!(tick.source, TickSource::Load(_)) { all_load() } else { tick.source.clone() };
+        let subject = &self.tally.subject;
+        let mut plots: Vec<_> = kinds.iter().map(|kind| kind.of_tick(tick, subject)).collect();
+        if tick.source == TickSource::Engine(subject.primary.name.clone()) {
+            plots.extend(subject.counters.iter().map(|(name, counter)| panels::of_counter(name, counter, tick)));
+        }
+        // Where a whole source is silent, its main panels say so for all.
+        let is_silent = tick.samples.is_empty();
+        let previous = self.last_sampled.insert(source.clone(), time);
         let silence = previous.filter(|previous| time - previous > LONGEST_STEP_SECONDS);
-        for kind in &panels::OF_MACHINE {
-            if let Some(previous) = silence {
-                self.plot(kind, Some(machine), previous + 1.0, Values::new());
+        for (index, (panel, values)) in plots.into_iter().enumerate() {
+            let is_known = self.panels.contains_key(&(source.clone(), panel.topic, panel.id.clone()));
+            let has_excuse = panel.missing.is_some() && (!is_silent || index < 2);
+            if !is_known && values.is_empty() && !has_excuse {
+                continue;
             }
-            let values = kind.machine_values(&tick.samples);
-            let excuse = tick
-                .missing
-                .iter()
-                .find(|missing| values.is_empty() && kind.series.starts_with(&missing.prefix));
-            self.plot(kind, Some(machine), time, values).missing =
-                excuse.map(|missing| missing.reason.clone());
+            if let Some(previous) = silence {
+                self.plot(source.clone(), panel.clone(), previous + 1.0, Values::new());
+            }
+            self.plot(source.clone(), panel, time, values);
         }
     }
 
-    /// A known line that has no value now gets a gap.
-    fn plot(
-        &mut self,
-        kind: &PanelKind,
-        machine: Option<&str>,
-        time: f64,
-        mut values: Values,
-    ) -> &mut Panel {
-        let panel = self
-            .panels
-            .entry((machine.map(str::to_owned), kind.topic))
-            .or_insert_with(|| kind.empty_panel(machine));
+    fn add_marks(&mut self, tick: &Tick, time: f64) {
+        let from_seconds = (time - f64::from(tick.span_ms) / 1e3).max(0.0);
+        let mut mark = |kind, label: &str, detail: String| {
+            let same = |mark: &&mut Mark| mark.kind == kind && (kind == MarkKind::Outage || mark.detail == detail);
+            match self.marks.iter_mut().rfind(same).filter(|mark| mark.to_seconds >= from_seconds - 0.1) {
+                Some(mark) => mark.to_seconds = mark.to_seconds.max(time),
+                None => {
+                    let id = format!("{}-{}", label.to_lowercase(), self.marks.len());
+                    self.marks.push(Mark { id, kind, from_seconds, to_seconds: time, label: label.into(), detail });
+                }
+            }
+        };
+        let has = |name: &str| tick.samples.iter().any(|it| it.series.name == name && it.value > 0.0);
+        match &tick.source {
+            TickSource::Load(_) => {
+                for outage in tick.outage.iter() {
+                    let cause = outage.cause.trim_end_matches('.');
+                    mark(MarkKind::Outage, "Outage", format!("Clients lost their connections: {cause}."));
+                }
+            }
+            TickSource::Machine(machine) if has(series::OOM_KILLS) => {
+                mark(MarkKind::OutOfMemory, "Out of memory", format!("The kernel of {machine} killed a process."));
+            }
+            TickSource::Engine(node) if *node == self.tally.subject.primary.name => {
+                if has(series::CHECKPOINT_RUNNING) || has(series::CHECKPOINTS_PER_SECOND) {
+                    mark(MarkKind::Checkpoint, "Checkpoint", format!("A checkpoint runs on {node}."));
+                }
+                if has(series::VACUUM_WORKERS) {
+                    mark(MarkKind::Vacuum, "Vacuum", format!("Autovacuum runs on {node}."));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// `fresh` has no lines. A known line that has no value now gets a gap.
+    fn plot(&mut self, source: TickSource, fresh: Panel, time: f64, mut values: Values) {
+        let panel = self.panels.entry((source, fresh.topic, fresh.id.clone())).or_insert_with(|| fresh.clone());
+        panel.missing = fresh.missing;
+        if !fresh.limits.is_empty() {
+            panel.limits = fresh.limits;
+        }
         for line in &mut panel.lines {
             let value = values
                 .iter()
@@ -141,6 +170,5 @@ impl Timeline {
                 .into_iter()
                 .map(|(label, value)| PanelLine { label, points: vec![(time, Some(value))] }),
         );
-        panel
     }
 }

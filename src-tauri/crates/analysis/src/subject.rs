@@ -1,0 +1,64 @@
+//! What is known of a run apart from its ticks.
+
+use std::collections::BTreeMap;
+
+use dbdyno_model::{Counter, Hardware, LOCAL_MACHINE, NodeRecord, PRIMARY, RatedLimits, Run, Setup};
+
+pub(crate) struct Subject {
+    pub clients: f64,
+    pub primary: NodeRecord,
+    pub nodes: Vec<NodeRecord>,
+    pub machines: BTreeMap<String, Hardware>,
+    pub counters: BTreeMap<String, Counter>,
+    /// With nothing running.
+    pub round_trip_ms: Option<f64>,
+    /// The clients run on the primary's machine.
+    pub is_shared: bool,
+}
+
+impl Subject {
+    pub fn new(run: &Run, setup: &Setup) -> Self {
+        let target = setup.targets.get(&run.cell.target);
+        let nodes = target.map(|target| target.nodes.clone()).unwrap_or_default();
+        let primary = nodes.iter().find(|node| node.role == PRIMARY).cloned().unwrap_or_else(|| NodeRecord {
+            name: run.cell.target.clone(),
+            role: PRIMARY.into(),
+            machine: target.and_then(|target| target.machines.first().cloned()),
+            data_disks: Vec::new(),
+            wal_disks: Vec::new(),
+        });
+        let hardware = |name: &str| setup.machines.get(name);
+        let is_local = |name: &str| {
+            name == LOCAL_MACHINE || hardware(name).zip(hardware(LOCAL_MACHINE)).is_some_and(|(it, local)| it.is_same_machine(local))
+        };
+        Self {
+            clients: run.cell.clients.into(),
+            is_shared: primary.machine.as_deref().is_some_and(is_local),
+            machines: setup.machines.clone(),
+            counters: target.map(|target| target.counters.clone()).unwrap_or_default(),
+            round_trip_ms: target.map(|target| target.facts.round_trip_ms),
+            primary,
+            nodes,
+        }
+    }
+
+    pub fn cores_of(&self, machine: &str) -> Option<f64> {
+        self.machines.get(machine)?.cores.map(f64::from)
+    }
+
+    pub fn limits_of(&self, machine: &str) -> RatedLimits {
+        self.machines.get(machine).and_then(|hardware| hardware.limits).unwrap_or_default()
+    }
+
+    /// "vda (data, WAL)".
+    pub fn disk_label(&self, machine: &str, disk: &str) -> String {
+        let here = || self.nodes.iter().filter(|node| node.machine.as_deref() == Some(machine));
+        let has = |disks: &[String]| disks.iter().any(|it| it == disk);
+        match (here().any(|node| has(&node.data_disks)), here().any(|node| has(&node.wal_disks))) {
+            (true, true) => format!("{disk} (data, WAL)"),
+            (true, false) => format!("{disk} (data)"),
+            (false, true) => format!("{disk} (WAL)"),
+            (false, false) => disk.into(),
+        }
+    }
+}

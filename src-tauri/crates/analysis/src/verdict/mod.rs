@@ -1,0 +1,74 @@
+//! Names what limits a stretch of a run. The first rule that finds its evidence decides, so causes
+//! come before their symptoms: a throttled disk before the waits for the log that it brings.
+
+mod compute;
+mod delays;
+mod scene;
+mod storage;
+
+use dbdyno_model::{Evidence, Verdict, VerdictKind};
+
+use crate::tracks::TPS;
+pub(crate) use scene::{Scene, busy_percent};
+
+pub(crate) const LEAST_SECONDS: usize = 3;
+/// Of the clients' time: a wait that takes this much is the main one.
+const DOMINANT: f64 = 0.4;
+
+type Rule = fn(&Scene<'_>) -> Option<Verdict>;
+
+const RULES: [Rule; 12] = [
+    delays::replication,
+    compute::quota,
+    storage::disk_at_its_limit,
+    delays::locks,
+    storage::memory,
+    compute::cpu,
+    compute::load_generator,
+    delays::network,
+    storage::busy_disk,
+    storage::log_flush,
+    compute::cpu_from_inside,
+    compute::underloaded,
+];
+
+pub(crate) fn judge(scene: &Scene<'_>) -> Verdict {
+    if scene.clients.count(TPS) < LEAST_SECONDS {
+        let reason = format!("fewer than {LEAST_SECONDS} seconds have been measured");
+        return unknown(reason, Vec::new(), "Measure for longer.");
+    }
+    RULES.iter().find_map(|rule| rule(scene)).unwrap_or_else(|| undecided(scene))
+}
+
+/// The first piece of evidence, and the second if there is one, make the sentence.
+fn verdict<const N: usize>(kind: VerdictKind, evidence: [Option<Evidence>; N], next: &str) -> Option<Verdict> {
+    let evidence: Vec<_> = evidence.into_iter().flatten().collect();
+    let facts: Vec<_> = evidence.iter().take(2).map(|it| it.text.as_str()).collect();
+    let summary = format!("{}: {}.", capitalised(kind.phrase()), facts.join(", and "));
+    Some(Verdict { kind, summary, evidence: sentences(evidence), next: next.into() })
+}
+
+fn undecided(scene: &Scene<'_>) -> Verdict {
+    let evidence = [scene.cpu_evidence(), scene.waits(&["cpu"], "on a CPU"), scene.waits(&["read", "write", "log"], "on storage")];
+    let (reason, next) = match (scene.sees_waits(), scene.cpu()) {
+        (true, Some(_)) => ("nothing is saturated, and no wait takes most of the clients' time", "Try more clients, or a longer run."),
+        (true, None) => ("no wait stands out, and the server's machine is not watched", "Add its machine, by SSH or node_exporter."),
+        (false, Some(_)) => ("the CPU is not saturated, and the engine does not show what its sessions wait for", "Compare the disk panels with the disk's rating."),
+        (false, None) => ("neither the engine nor its machine could be watched", "See why in their panels."),
+    };
+    unknown(reason.into(), evidence.into_iter().flatten().collect(), next)
+}
+
+fn unknown(reason: String, evidence: Vec<Evidence>, next: &str) -> Verdict {
+    Verdict { kind: VerdictKind::Unknown, summary: format!("Unknown: {reason}."), evidence: sentences(evidence), next: next.into() }
+}
+
+/// Names of machines and disks keep their case, so no text begins with one.
+fn sentences(evidence: Vec<Evidence>) -> Vec<Evidence> {
+    evidence.into_iter().map(|it| Evidence { text: format!("{}.", capitalised(&it.text)), ..it }).collect()
+}
+
+fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}

@@ -1,0 +1,96 @@
+//! One question that is put to a server again and again, and what its answer means.
+
+use dbdyno_model::{Counter, CounterKind, Missing, Sample, series};
+
+use crate::TextRow;
+
+/// Bounds a panel, and the store, against a query that returns a whole table.
+const MOST_LINES: usize = 32;
+
+type Reader = dyn Fn(&[TextRow], &mut Readings) + Send + Sync;
+
+pub struct Probe {
+    /// The starts of the names of its series, which are missing if it fails.
+    pub(super) prefixes: Vec<String>,
+    pub(super) sql: String,
+    /// In seconds. In between, its last values stand.
+    pub(super) period: u32,
+    pub(super) read: Box<Reader>,
+}
+
+#[derive(Default)]
+pub(crate) struct Readings {
+    pub(super) gauges: Vec<Sample>,
+    /// Totals, each under the name of its rate.
+    pub(super) counters: Vec<Sample>,
+    pub(super) missing: Vec<Missing>,
+}
+
+impl Probe {
+    pub(crate) fn new(
+        prefixes: &[&str],
+        sql: impl Into<String>,
+        read: impl Fn(&[TextRow], &mut Readings) + Send + Sync + 'static,
+    ) -> Self {
+        let prefixes = prefixes.iter().map(|prefix| prefix.to_string()).collect();
+        Self { prefixes, sql: sql.into(), period: 1, read: Box::new(read) }
+    }
+
+    pub(crate) fn every(self, period: u32) -> Self {
+        Self { period, ..self }
+    }
+
+    pub(super) fn of_user(name: &str, Counter { sql, kind, .. }: &Counter) -> Self {
+        let (name, kind) = (format!("{}{name}", series::USER_PREFIX), *kind);
+        Self::new(&[&name.clone()], sql, move |rows, readings| {
+            if rows.len() > MOST_LINES {
+                return readings.lacks(&name, &format!("Its query gives more than {MOST_LINES} rows."));
+            }
+            let mut seen = Vec::new();
+            for row in rows {
+                let (line, [value]) = (row[0].as_deref().filter(|_| row.len() > 1), numbers(&row[row.len() - 1..]));
+                if value.is_none() || seen.contains(&line) {
+                    return readings.lacks(&name, "Its query must give one number, or rows of a distinct label and a number.");
+                }
+                seen.push(line);
+                let labels = Vec::from_iter(line.map(|line| (series::LINE, line)));
+                match kind {
+                    CounterKind::Gauge => readings.gauge(&name, &labels, value),
+                    CounterKind::Counter | CounterKind::Buckets => readings.counter(&name, &labels, value),
+                }
+            }
+            if rows.is_empty() {
+                readings.lacks(&name, "Its query gives no row.");
+            }
+        })
+    }
+}
+
+impl Readings {
+    pub fn gauge(&mut self, name: &str, labels: &[(&str, &str)], value: Option<f64>) {
+        self.gauges.extend(value.map(|value| Sample::new(name, labels, value)));
+    }
+
+    pub fn counter(&mut self, name: &str, labels: &[(&str, &str)], total: Option<f64>) {
+        self.counters.extend(total.map(|total| Sample::new(name, labels, total)));
+    }
+
+    pub fn lacks(&mut self, prefix: &str, reason: &str) {
+        self.missing.push(Missing { prefix: prefix.into(), reason: reason.into() });
+    }
+
+    /// Adds to the sessions of that class and event.
+    pub fn sessions(&mut self, class: &str, event: &str, count: f64) {
+        let sample = Sample::new(series::SESSIONS, &[(series::CLASS, class), (series::EVENT, event)], count);
+        match self.gauges.iter_mut().find(|known| known.series == sample.series) {
+            Some(known) => known.value += count,
+            None => self.gauges.push(sample),
+        }
+    }
+}
+
+/// The first values of a row. Whatever is not a finite number is `None`.
+pub(crate) fn numbers<const N: usize>(row: &[Option<String>]) -> [Option<f64>; N] {
+    let number = |index: usize| row.get(index)?.as_ref()?.trim().parse::<f64>().ok();
+    std::array::from_fn(|index| number(index).filter(|number| number.is_finite()))
+}
