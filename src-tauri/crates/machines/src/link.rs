@@ -6,28 +6,54 @@ use std::time::Duration;
 
 use dbdyno_model::{Hardware, Machine, Problem, ProblemCode, Result, SecretSource, Volume};
 
-use crate::sampling::{LocalProbe, Reading, RemoteProbe, Sampler};
+use crate::exporter::{self, Exporter, ExporterProbe};
+use crate::sampling::{LocalReader, ProcProbe, Reading, RemoteReader, Sampler, Watchlist};
 use crate::script::{Job, Output};
 use crate::ssh::Remote;
-use crate::{hardware, local, portable, volumes};
+use crate::{block_layers, hardware, local, portable, ssh, volumes};
 
 /// For our own scripts, which are short but may run on a saturated machine.
 pub(crate) const QUESTION_TIMEOUT: Duration = Duration::from_secs(15);
 
-/// One machine, local or over SSH. Clones share its connections.
+/// One machine: local, over SSH, or seen through a node_exporter. Clones share its connections.
 #[derive(Clone)]
 pub struct Link {
-    remote: Option<Arc<Remote>>,
+    way: Way,
+    may_become_root: bool,
+}
+
+#[derive(Clone)]
+enum Way {
+    Local,
+    Ssh(Arc<Remote>),
+    Exporter(Arc<Exporter>),
+}
+
+/// Checks the syntax only: no file is read and nothing is contacted.
+pub fn validate(machine: &Machine) -> Result<()> {
+    match &machine.node_exporter {
+        Some(url) if machine.ssh.is_empty() => exporter::address(url).map(drop),
+        _ => ssh::validate(machine),
+    }
 }
 
 impl Link {
     pub fn local() -> Link {
-        Link { remote: None }
+        Link::by(Way::Local)
+    }
+
+    fn by(way: Way) -> Link {
+        Link { way, may_become_root: true }
     }
 
     /// Logs in and makes sure that the machine runs Linux. `name` is its name in the inventory.
+    /// Without `ssh` it is reached through its node_exporter, and with neither it is this one.
     pub fn connect(name: &str, machine: &Machine, secrets: Arc<dyn SecretSource>) -> Result<Link> {
-        let link = Link { remote: Some(Arc::new(Remote::new(name, machine, secrets)?)) };
+        if machine.ssh.is_empty() {
+            let Some(url) = &machine.node_exporter else { return Ok(Link::local()) };
+            return Ok(Link::by(Way::Exporter(Arc::new(Exporter::connect(name, url)?))));
+        }
+        let link = Link::by(Way::Ssh(Arc::new(Remote::new(name, machine, secrets)?)));
         let system = link.ask("uname -s")?.stdout;
         match system.trim() {
             "Linux" => Ok(link),
@@ -43,10 +69,22 @@ impl Link {
 
     /// Its host name after the SSH configuration has been applied; `None` for this machine.
     pub fn host(&self) -> Option<&str> {
-        self.remote.as_ref()?.host()
+        match &self.way {
+            Way::Local => None,
+            Way::Ssh(remote) => remote.host(),
+            Way::Exporter(exporter) => exporter.host(),
+        }
+    }
+
+    /// False for a machine that is only seen through its node_exporter.
+    pub fn has_shell(&self) -> bool {
+        !matches!(self.way, Way::Exporter(_))
     }
 
     pub fn hardware(&self) -> Result<Hardware> {
+        if let Way::Exporter(exporter) = &self.way {
+            return exporter.hardware();
+        }
         if !self.is_linux() {
             return Ok(portable::hardware());
         }
@@ -61,24 +99,54 @@ impl Link {
         volumes::holding(path, &self.ask(&volumes::script_for(path))?)
     }
 
+    /// The whole disks, named as the disk series name them, beneath a folder: through symlinks,
+    /// partitions, LVM and md. Empty if it cannot be told.
+    pub fn disks_of(&self, folder: &str) -> Vec<String> {
+        let disks = match &self.way {
+            Way::Exporter(exporter) => exporter.disks_of(folder),
+            _ if self.is_linux() => block_layers::beneath(self, folder),
+            _ => portable::volume_of(folder).map(|volume| vec![volume.device]),
+        };
+        disks.unwrap_or_default()
+    }
+
     /// Runs a POSIX `sh` script. One that outlasts `timeout` or its link is ended, with its
     /// children. A dropped link is reopened first, which `timeout` does not count; a script is
     /// never sent twice.
     pub fn run(&self, script: &str, stdin: &[u8], timeout: Duration) -> Result<Output> {
         let job = Job::new(script, stdin, timeout)?;
-        match &self.remote {
-            Some(remote) => remote.run(&job),
-            None => local::run(&job),
+        match &self.way {
+            Way::Local => local::run(&job),
+            Way::Ssh(remote) => remote.run(&job),
+            Way::Exporter(exporter) => Err(exporter.has_no_shell()),
         }
     }
 
     /// Calls `sink` once a second, from a thread of its own, until the sampler is dropped.
     pub fn sample(&self, sink: impl FnMut(Reading) + Send + 'static) -> Sampler {
-        match &self.remote {
-            Some(remote) => Sampler::start(RemoteProbe::new(remote.clone()), sink),
-            None if self.is_linux() => Sampler::start(LocalProbe::default(), sink),
-            None => Sampler::start(portable::PortableProbe::default(), sink),
+        self.watch(Watchlist::default(), sink)
+    }
+
+    /// Like [`Link::sample`], with the series of the list's servers and folders.
+    pub fn watch(&self, list: Watchlist, sink: impl FnMut(Reading) + Send + 'static) -> Sampler {
+        let link = Link { may_become_root: false, ..self.clone() };
+        match &self.way {
+            Way::Ssh(remote) => {
+                Sampler::start(ProcProbe::new(RemoteReader::new(remote.clone()), &link, list), sink)
+            }
+            Way::Exporter(exporter) => {
+                Sampler::start(ExporterProbe::new(exporter.clone(), list), sink)
+            }
+            Way::Local if self.is_linux() => {
+                Sampler::start(ProcProbe::new(LocalReader, &link, list), sink)
+            }
+            Way::Local => Sampler::start(portable::PortableProbe::watching(list), sink),
         }
+    }
+
+    /// False while sampling, whose repeated questions would fill sudo's log.
+    pub(crate) fn may_become_root(&self) -> bool {
+        self.may_become_root
     }
 
     /// `what` completes "… needs Linux".
@@ -97,7 +165,7 @@ impl Link {
     }
 
     fn is_linux(&self) -> bool {
-        self.remote.is_some() || cfg!(target_os = "linux")
+        !matches!(self.way, Way::Local) || cfg!(target_os = "linux")
     }
 
     pub(crate) fn ask(&self, script: &str) -> Result<Output> {
@@ -107,7 +175,11 @@ impl Link {
 
 impl fmt::Debug for Link {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let name = self.remote.as_ref().map_or(dbdyno_model::LOCAL_MACHINE, |remote| remote.name());
+        let name = match &self.way {
+            Way::Local => dbdyno_model::LOCAL_MACHINE,
+            Way::Ssh(remote) => remote.name(),
+            Way::Exporter(exporter) => exporter.name(),
+        };
         f.debug_tuple("Link").field(&name).finish()
     }
 }
