@@ -256,6 +256,11 @@ fingerprint: string, key_base64: string,
 known_hosts: string, };
 
 /**
+ * The knobs of a configuration file.
+ */
+export type ImportedKnobs = { knobs: { [key in string]: Scalar }, left_out: Array<LeftOut>, };
+
+/**
  * An engine's programs, as found on a machine.
  */
 export type Installation = { engine: string, engine_name: string, version: string, binaries: string,
@@ -330,6 +335,12 @@ refusal: string | null, };
 export type KnobScope = "connection" | "server" | "restart" | "machine";
 
 export type Latency = { mean: number | null, p50: number | null, p95: number | null, p99: number | null, max: number | null, };
+
+export type LeftOut = {
+/**
+ * From 1.
+ */
+line: number, name: string, reason: string, };
 
 /**
  * Something that a session changed and that has not been put back.
@@ -855,6 +866,10 @@ settings: { [key in string]: string },
  */
 not_cold: string | null,
 /**
+ * The settings that differ from those of the contender's first run.
+ */
+drifted: Array<string>,
+/**
  * The targets that were stopped for this run.
  */
 stopped: Array<string>, };
@@ -886,7 +901,7 @@ free_bytes: number, };
  */
 export type Warning = { kind: WarningKind, message: string, advice: string, };
 
-export type WarningKind = "mostly_misses" | "drained" | "outage" | "stalled" | "unfinished" | "errors" | "client_cpu" | "missing_samples" | "not_cold";
+export type WarningKind = "mostly_misses" | "drained" | "outage" | "stalled" | "unfinished" | "errors" | "client_cpu" | "missing_samples" | "not_cold" | "settings_changed";
 
 /**
  * The protocol that a target speaks. Several engines share each.

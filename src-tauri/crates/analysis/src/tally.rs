@@ -38,7 +38,7 @@ impl Tally {
             operations: BTreeMap::new(),
             symptoms: Symptoms::new(
                 target_machines.cloned().collect(),
-                tuning.as_ref().and_then(|it| it.not_cold.clone()),
+                tuning.clone().unwrap_or_default(),
             ),
         }
     }

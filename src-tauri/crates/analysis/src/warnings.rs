@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use dbdyno_model::{
-    OperationTick, StatementCounts, Tick, TickSource, Warning, WarningKind, series,
+    OperationTick, StatementCounts, Tick, TickSource, Tuning, Warning, WarningKind, series,
     text::{counted, grouped},
 };
 
@@ -18,7 +18,7 @@ const SATURATED_PERCENT: f64 = 90.0;
 #[derive(Default)]
 pub(crate) struct Symptoms {
     target_machines: Vec<String>,
-    not_cold: Option<String>,
+    tuning: Tuning,
     load_machines: BTreeSet<String>,
     /// The share of lookups that missed, for each second with any.
     miss_shares: BTreeMap<u64, f64>,
@@ -34,8 +34,8 @@ pub(crate) struct Symptoms {
 }
 
 impl Symptoms {
-    pub fn new(target_machines: Vec<String>, not_cold: Option<String>) -> Self {
-        Self { target_machines, not_cold, ..Self::default() }
+    pub fn new(target_machines: Vec<String>, tuning: Tuning) -> Self {
+        Self { target_machines, tuning, ..Self::default() }
     }
 
     pub fn observe(&mut self, tick: &Tick, measured: bool) {
@@ -93,7 +93,17 @@ impl Symptoms {
             [self.miss_shares.first_key_value(), self.miss_shares.last_key_value()]
                 .map(|entry| entry.map_or(0.0, |(_, share)| *share));
 
-        if let Some(reason) = &self.not_cold {
+        if !self.tuning.drifted.is_empty() {
+            warn(
+                WarningKind::SettingsChanged,
+                format!(
+                    "Settings have changed since this contender's first run: {}.",
+                    self.tuning.drifted.join(", ")
+                ),
+                "Its runs are not of one configuration. Find out who changed them, and start a new session.",
+            );
+        }
+        if let Some(reason) = &self.tuning.not_cold {
             warn(
                 WarningKind::NotCold,
                 format!("This run was to be cold, and is not. {reason}"),

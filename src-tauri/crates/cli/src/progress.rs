@@ -147,10 +147,13 @@ fn title(report: &SessionReport, index: usize) -> String {
     )
 }
 
-/// Ctrl-C, and on Unix also SIGTERM. SIGHUP is left alone, so that `nohup` works.
+/// Ctrl-C, and on Unix also SIGTERM and the loss of the terminal.
 pub struct Signals {
     #[cfg(unix)]
     streams: [tokio::signal::unix::Signal; 2],
+    /// Absent under `nohup`, and after the first signal: a closing shell sends it twice.
+    #[cfg(unix)]
+    hangup: Option<tokio::signal::unix::Signal>,
 }
 
 #[cfg(unix)]
@@ -158,15 +161,30 @@ impl Signals {
     pub fn listen() -> Result<Self> {
         use tokio::signal::unix::{SignalKind, signal};
         let listen = |kind| signal(kind).map_err(|error| Problem::io("listen for signals", &error));
-        Ok(Self { streams: [listen(SignalKind::interrupt())?, listen(SignalKind::terminate())?] })
+        Ok(Self {
+            streams: [listen(SignalKind::interrupt())?, listen(SignalKind::terminate())?],
+            hangup: (!ignores_hangups()).then(|| listen(SignalKind::hangup())).transpose()?,
+        })
     }
 
     async fn next(&mut self) {
-        let [interrupt, terminate] = &mut self.streams;
+        let ([interrupt, terminate], mut hangup) = (&mut self.streams, self.hangup.take());
         tokio::select! {
             _ = interrupt.recv() => {}
             _ = terminate.recv() => {}
+            Some(()) = async { hangup.as_mut()?.recv().await } => {}
         }
+    }
+}
+
+#[cfg(unix)]
+#[allow(unsafe_code)]
+fn ignores_hangups() -> bool {
+    // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only reads.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(libc::SIGHUP, std::ptr::null(), &mut action) == 0
+            && action.sa_sigaction == libc::SIG_IGN
     }
 }
 

@@ -193,7 +193,10 @@ pub async fn restore_first(app: &App) {
 }
 
 fn put_back(leftover: &Leftover) -> String {
-    paragraph([format!("Restored: {}.", leftover.what)])
+    paragraph([match &leftover.problem {
+        None => format!("Restored: {}.", leftover.what),
+        Some(problem) => format!("warning: {problem}"),
+    }])
 }
 
 fn still_changed(Leftover { id, what, problem, .. }: &Leftover) -> String {

@@ -155,6 +155,8 @@ pub struct Tuning {
     pub settings: BTreeMap<String, String>,
     /// Why a run that was to be cold was not. Its `cache` param is then `restarted` or `warm`.
     pub not_cold: Option<String>,
+    /// The settings that differ from those of the contender's first run.
+    pub drifted: Vec<String>,
     /// The targets that were stopped for this run.
     pub stopped: Vec<String>,
 }

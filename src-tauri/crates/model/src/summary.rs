@@ -62,4 +62,5 @@ pub enum WarningKind {
     ClientCpu,
     MissingSamples,
     NotCold,
+    SettingsChanged,
 }

@@ -69,6 +69,7 @@ pub(super) fn caveats(lines: &[Line<'_>], left_out: usize) -> Vec<String> {
         (WarningKind::Stalled, "Whole seconds passed without a transaction"),
         (WarningKind::Unfinished, "Latency leaves out transactions that were stuck at the end"),
         (WarningKind::NotCold, "A run that was to be cold was not"),
+        (WarningKind::SettingsChanged, "The server's settings changed along a line"),
         (WarningKind::Errors, "Some transactions failed"),
         (WarningKind::ClientCpu, "The clients' CPU was saturated"),
     ] {

@@ -144,8 +144,7 @@ impl Bench<'_> {
 
     fn require_approval(&self, knob: &Knob, value: &str) -> Result<()> {
         let approval = Approval { knob: knob.info.name.clone(), command: value.into() };
-        let is_command =
-            self.deployment.engine().rules().is_command(&approval.knob) && !value.is_empty();
+        let is_command = self.deployment.engine().rules().runs(&approval.knob, value);
         if !is_command || locked(&self.app.0.approvals).contains(&approval) {
             return Ok(());
         }

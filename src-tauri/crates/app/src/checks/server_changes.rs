@@ -1,13 +1,17 @@
 //! Whether the changes that the knobs come to can be made and, above all, undone.
 
+use std::time::Duration;
+
 use dbdyno_engines::{Knob, Lag, Way};
+use dbdyno_machines::shell_quote;
 use dbdyno_model::{CheckTopic, KnobScope, Problem, ProblemCode, Result, text::counted};
 
 use super::Findings;
 use crate::{
     blocking,
-    deployment::{Deployment, Goal, Server},
+    deployment::{BACKUP_SUFFIX, Deployment, Goal, Server},
     nodes::propose,
+    shell,
 };
 
 const OPTION_FILE: &str = "zz-dbdyno.cnf";
@@ -94,6 +98,43 @@ async fn find_option_file(server: &Server) -> Result<String> {
             .advise("If a session on another computer left it, run `dbdyno restore` there. Otherwise name another."));
     }
     Ok(path)
+}
+
+/// Our reload would bring someone else's edit into force, for good.
+pub(super) async fn of_unread_files(server: &Server, findings: &mut Findings) {
+    let Ok(mut connection) = server.connect().await else { return };
+    // One who may not see the files cannot store a knob either.
+    let files = connection.engine().unread_files(&mut connection).await.unwrap_or_default();
+    connection.close().await;
+    if !files.is_empty() {
+        let message =
+            format!("{} has not read the last edit of {}.", server.spec.name, files.join(", "));
+        let problem = Problem::new(ProblemCode::Busy, message);
+        findings.fail(
+            CheckTopic::Knobs,
+            problem.advise("Reload it yourself first, or take the edit back."),
+        );
+    }
+}
+
+/// A session of another data folder is in no journal of ours, but its backup shows.
+pub(super) async fn of_foreign_backup(server: &Server) -> Result<()> {
+    let Some((link, file)) = server.link.clone().zip(server.spec.stored_file.as_ref()) else {
+        return Ok(());
+    };
+    let backup = format!("{file}{BACKUP_SUFFIX}");
+    let looking = format!("test -e {}", shell_quote(&backup));
+    match shell::run(link, "Looking for a backup", &looking, Duration::from_secs(15)).await {
+        Err(_) => Ok(()),
+        Ok(()) => Err(Problem::new(
+            ProblemCode::Busy,
+            format!(
+                "A session of another DB Dyno has changed {}: {backup} exists.",
+                server.spec.name
+            ),
+        )
+        .advise("Wait for it to end, or run `dbdyno restore` where it ran.")),
+    }
 }
 
 /// Our restart would bring someone else's waiting change into force, for good.

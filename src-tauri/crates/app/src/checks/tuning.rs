@@ -24,8 +24,10 @@ pub(super) async fn check(mut subject: Subject<'_>, arrangement: &mut Arrangemen
     let deployment = &arrangement.deployments[place];
     let mut findings = Findings::about(&deployment.target);
     // What a session has changed would be taken for the server's own state.
-    let unchanged =
-        subject.app.refuse_if_changed(deployment, arrangement.hardware_of(place).collect());
+    let unchanged = async {
+        subject.app.refuse_if_changed(deployment, arrangement.hardware_of(place).collect()).await?;
+        server_changes::of_foreign_backup(deployment.primary()).await
+    };
     if findings.require(CheckTopic::Undo, unchanged.await).is_none() {
         return findings;
     }
@@ -46,6 +48,7 @@ pub(super) async fn check(mut subject: Subject<'_>, arrangement: &mut Arrangemen
         }
     }
     let restarts_for_knobs = recipes.values().any(|recipe| !recipe.restart_values().is_empty());
+    let reloads = recipes.values().any(Recipe::changes_servers);
     arrangement.recipes.extend(recipes);
 
     let deployment = &arrangement.deployments[place];
@@ -54,9 +57,14 @@ pub(super) async fn check(mut subject: Subject<'_>, arrangement: &mut Arrangemen
         of_cold(arrangement, place, &mut findings).await;
     }
     let is_ever_idle = of_neighbours(arrangement, place, &mut findings).await;
-    if restarts_for_knobs || ((is_cold || is_ever_idle) && deployment.unstoppable().is_none()) {
-        for (server, catalogue) in deployment.servers.iter().zip(&catalogues) {
+    let restarts =
+        restarts_for_knobs || ((is_cold || is_ever_idle) && deployment.unstoppable().is_none());
+    for (server, catalogue) in deployment.servers.iter().zip(&catalogues) {
+        if restarts {
             server_changes::of_waiting_changes(server, catalogue, &mut findings);
+        }
+        if restarts || reloads {
+            server_changes::of_unread_files(server, &mut findings).await;
         }
     }
     findings

@@ -40,9 +40,10 @@ impl Deployment {
             return Ok(Chill::Warm(reason));
         }
         let mut obstacle = self.obstacle_to_cold(links).await;
-        let mut logs = Vec::new();
+        let (mut logs, mut warming) = (Vec::new(), Vec::new());
         for server in self.controlled() {
             logs.push(server.mark_log().await);
+            warming.extend(server.link.clone().zip(server.warming_file().await));
         }
         if let Err(problem) = self.stop().await {
             for server in self.controlled() {
@@ -51,7 +52,7 @@ impl Deployment {
             return Ok(Chill::Warm(problem.to_string()));
         }
         if obstacle.is_none() {
-            obstacle = self.empty_caches(links).await.err().map(|problem| problem.to_string());
+            obstacle = empty_caches(warming, links).await.err().map(|problem| problem.to_string());
         }
         for (server, log) in self.controlled().zip(logs) {
             server.start(log.as_ref()).await?;
@@ -62,22 +63,26 @@ impl Deployment {
             Some(reason) => Chill::Restarted(reason),
         })
     }
+}
 
-    async fn empty_caches(&self, links: &[(String, Link)]) -> Result<()> {
-        for server in self.controlled() {
-            // It is only a hint, which the server writes anew when it next stops.
-            if let Some((link, path)) = server.link.clone().zip(server.spec.warming_file.clone()) {
-                blocking(move || files::remove(&link, &path)).await?;
-            }
-        }
-        on_each(links, cache::drop_page_cache).await
-    }
+async fn empty_caches(warming: Vec<(Link, String)>, links: &[(String, Link)]) -> Result<()> {
+    // Each is only a hint, which its server writes anew when it next stops.
+    blocking(move || warming.iter().try_for_each(|(link, path)| files::remove(link, path))).await?;
+    on_each(links, cache::drop_page_cache).await
 }
 
 impl Server {
+    /// Asked each time, since a contender's knobs can turn it on.
+    async fn warming_file(&self) -> Option<String> {
+        let mut connection = self.connect().await.ok()?;
+        let places = connection.engine().places(&mut connection).await;
+        connection.close().await;
+        Some(format!("{}/{}", self.spec.hint.data_directory.as_ref()?, places.ok()?.warming_file?))
+    }
+
     async fn obstacle_to_cold(&self) -> Option<String> {
         let name = &self.spec.name;
-        if let Err(problem) = self.save_file(self.spec.warming_file.as_ref()).await {
+        if let Err(problem) = self.save_file(self.warming_file().await.as_ref()).await {
             return Some(format!(
                 "{name} reads its cache back in as it starts, and the list of pages cannot be removed: {}",
                 problem.message

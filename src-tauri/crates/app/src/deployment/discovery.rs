@@ -38,7 +38,6 @@ impl App {
                 },
                 stored_file: None,
                 option_file: node.written.option_file.clone(),
-                warming_file: None,
             };
             let link = machine.map(|machine| machine.link.clone());
             let Some((inspection, password)) = self.inspect_node(target, node, password).await?
@@ -97,7 +96,7 @@ async fn complete(spec: &mut ServerSpec, inspection: Inspection) -> Endpoint {
     let folder = facts.data_directory.as_deref().map(|folder| folder.trim_end_matches('/'));
     let inside = |file: Option<String>| Some(format!("{}/{}", folder?, file?));
     spec.stored_file = inside(places.stored_file);
-    spec.warming_file = inside(places.warming_file);
+
     spec.hint.process_names = places.process_names.iter().map(|name| name.to_string()).collect();
     spec.hint.port = places.port;
     spec.hint.log_files.extend(places.logs);

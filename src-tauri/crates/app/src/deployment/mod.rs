@@ -18,7 +18,7 @@ use crate::planner::unsafe_table_options;
 
 pub(crate) use cold::Chill;
 pub(crate) use server::{Server, ServerSpec};
-pub(crate) use settings::{Found, Goal};
+pub(crate) use settings::{BACKUP_SUFFIX, Found, Goal};
 pub(crate) use vigil::Vigil;
 
 /// Told what is being waited for.
@@ -145,7 +145,7 @@ impl Deployment {
                 let wanted = goals.unwrap_or_default();
                 server.write(found, wanted).await?;
                 if goals.is_none() {
-                    server.with_files(found.files(), files::restore).await?;
+                    server.restore_files(found).await?;
                 }
                 if server.reload(found, wanted).await? {
                     report(Phase::Restarting);

@@ -40,7 +40,6 @@ pub(crate) struct ServerSpec {
     /// Absolute paths on its machine.
     pub stored_file: Option<String>,
     pub option_file: Option<String>,
-    pub warming_file: Option<String>,
 }
 
 pub(crate) struct Server {

@@ -6,12 +6,17 @@
 use std::cmp::Ordering;
 
 use dbdyno_engines::{Connection, Knob, Way};
-use dbdyno_machines::files::{self, SavedFile};
+use dbdyno_machines::{
+    Link,
+    files::{self, SavedFile},
+};
 use dbdyno_model::{AppliedKnob, KnobScope, Problem, Result};
 use serde::{Deserialize, Serialize};
 
 use super::Server;
 use crate::blocking;
+
+pub(crate) const BACKUP_SUFFIX: &str = ".dbdyno";
 
 /// What a contender asks of one knob.
 #[derive(Debug, Clone, PartialEq)]
@@ -32,6 +37,8 @@ pub(crate) struct Found {
     pub knobs: Vec<Original>,
     pub stored_file: Option<SavedFile>,
     pub option_file: Option<SavedFile>,
+    /// A digest of all that was stored, which may hold passwords.
+    stored_digest: u64,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -72,8 +79,9 @@ impl Server {
         if self.endpoint.is_none() || (goals.is_empty() && !self.can_restart()) {
             return Ok(Found::default());
         }
-        let mut knobs = Vec::new();
-        for Knob { info, live, stored, transient, .. } in self.catalogue().await? {
+        let (catalogue, mut knobs) = (self.catalogue().await?, Vec::new());
+        let stored_digest = stored_digest(&catalogue);
+        for Knob { info, live, stored, transient, .. } in catalogue {
             let (way, transient) = (way_of(&info.name), transient && self.can_restart());
             if way.is_some() || transient {
                 knobs.push(Original { name: info.name, way, live, stored, transient });
@@ -87,6 +95,7 @@ impl Server {
             stored_file: self.save_file(stored_file).await?,
             option_file: self.save_file(option_file).await?,
             knobs,
+            stored_digest,
         })
     }
 
@@ -98,7 +107,7 @@ impl Server {
     pub async fn with_files<'a>(
         &self,
         saved: impl Iterator<Item = &'a SavedFile>,
-        action: fn(&dbdyno_machines::Link, &SavedFile) -> Result<()>,
+        action: fn(&Link, &SavedFile) -> Result<()>,
     ) -> Result<()> {
         let (Some(link), saved) = (self.link.clone(), saved.cloned().collect::<Vec<_>>()) else {
             return Ok(());
@@ -142,6 +151,22 @@ impl Server {
                 blocking(move || files::write(&link, file.path(), text.as_bytes())).await
             }
         }
+    }
+
+    /// After the last [`Self::write`]. If someone has stored a setting of their own since, their
+    /// file stays, and only its comments are lost.
+    pub(super) async fn restore_files(&self, found: &Found) -> Result<()> {
+        self.with_files(found.option_file.iter(), files::restore).await?;
+        let is_as_found = found.stored_file.is_none()
+            || stored_digest(&self.catalogue().await?) == found.stored_digest;
+        let discard = |link: &Link, file: &SavedFile| {
+            files::remove(link, &format!("{}{BACKUP_SUFFIX}", file.path()))
+        };
+        self.with_files(
+            found.stored_file.iter(),
+            if is_as_found { files::restore } else { discard },
+        )
+        .await
     }
 
     /// Has the server take what it can, and returns whether the rest needs a restart.
@@ -256,4 +281,9 @@ impl Goal {
 async fn read(connection: &mut Connection) -> Result<Vec<Knob>> {
     let catalogue = connection.engine().catalogue(connection).await;
     catalogue.map_err(|error| error.explain("read the server's settings"))
+}
+
+fn stored_digest(catalogue: &[Knob]) -> u64 {
+    let stored = catalogue.iter().filter_map(|knob| Some((&knob.info.name, knob.stored.as_ref()?)));
+    dbdyno_workloads::digest(&format!("{:?}", stored.collect::<Vec<_>>()))
 }

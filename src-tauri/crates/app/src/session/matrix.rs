@@ -6,7 +6,9 @@ use dbdyno_model::{Cell, Result, Run, RunStatus, SessionStatus};
 use dbdyno_store::Lock;
 use tokio_util::sync::CancellationToken;
 
-use super::{now, rig::Rig, run::Stage, sampling::Sampling, site::Site, steering::Steering};
+use super::{
+    now, record::Records, rig::Rig, run::Stage, sampling::Sampling, site::Site, steering::Steering,
+};
 use crate::{App, checks::FoundTarget};
 
 pub(super) struct Matrix {
@@ -81,6 +83,7 @@ impl Matrix {
     /// Fails only when the store does: then nothing more could be kept.
     async fn run_each(&mut self, runs: &mut [Run]) -> Result<()> {
         let store = self.app.store().clone();
+        let mut records = Records::open(&store, &self.session).await?;
         let mut later_seconds: u64 =
             runs.iter().map(|run| u64::from(run.cell.total_seconds())).sum();
         let cells: Vec<Cell> = runs.iter().map(|run| run.cell.clone()).collect();
@@ -95,7 +98,7 @@ impl Matrix {
                 cancel: self.steering.begin_run(run, later_seconds),
                 site: self.sites.get_mut(&run.cell.target).expect("the checks found every target"),
                 app: &self.app,
-                session: &self.session,
+                records: &mut records,
                 steering: &self.steering,
                 sampling: &self.sampling,
                 rig: &mut self.rig,

@@ -127,8 +127,13 @@ impl Rig {
         }
         report(Phase::Restarting);
         let chill = deployment.chill(&self.arrangement.links_of(place)).await?;
-        holding.set_live(deployment, &self.arrangement.recipes[&cell.contender]).await?;
-        Ok(chill)
+        self.set_live(cell).await.map(|()| chill)
+    }
+
+    /// After anything that may have restarted a server.
+    pub async fn set_live(&self, cell: &Cell) -> Result<()> {
+        let (place, recipe) = (self.place_of(cell), &self.arrangement.recipes[&cell.contender]);
+        self.holdings[place].set_live(&self.arrangement.deployments[place], recipe).await
     }
 
     /// Last, so that loading is not capped and the processes are those of the run.
@@ -194,7 +199,7 @@ impl Rig {
             .await
     }
 
-    /// Runs the after-run command and lifts the caps.
+    /// Lifts the caps and runs the after-run command.
     pub async fn end_run(&mut self, report: Report<'_>) -> Result<()> {
         if !self.of_run.is_empty() {
             report(Phase::Restoring);

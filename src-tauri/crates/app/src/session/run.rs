@@ -13,13 +13,14 @@ use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    rig::Rig, sampling::Sampling, setting_up::Halt, site::Site, steering::Steering, timestamp,
+    record::Records, rig::Rig, sampling::Sampling, setting_up::Halt, site::Site,
+    steering::Steering, timestamp,
 };
 use crate::{App, deployment::Vigil};
 
 pub(super) struct Stage<'a> {
     pub app: &'a App,
-    pub session: &'a str,
+    pub records: &'a mut Records,
     pub site: &'a mut Site,
     pub steering: &'a Arc<Steering>,
     pub sampling: &'a Sampling,

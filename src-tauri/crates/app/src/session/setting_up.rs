@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use dbdyno_model::{Cache, Cell, Failure, Phase, Problem, ProblemCode, Result, Run, Tuning};
 
-use super::{holding::read_back, record, run::Stage};
+use super::{holding::read_back, run::Stage};
 use crate::{deployment::Chill, planner::dataset_of};
 
 /// Why a run does not get as far as its load.
@@ -42,7 +42,7 @@ impl Stage<'_> {
         go_on()?;
         self.rig.tune(cell, report).await.map_err(of_knob)?;
         // Now already, so that no load is wasted on a knob that did not take.
-        let mut of_servers = read_back(deployment, recipe).await.map_err(of_knob)?;
+        read_back(deployment, recipe).await.map_err(of_knob)?;
 
         let loading = async {
             report(Phase::Preparing);
@@ -60,7 +60,6 @@ impl Stage<'_> {
             };
             run.cell.params.insert(Cell::CACHE.into(), state.into());
             tuning.not_cold = reason;
-            of_servers = read_back(deployment, recipe).await.map_err(of_knob)?;
             self.site.claim(deployment, cell.clients).await?;
             cancel
                 .run_until_cancelled(deployment.await_replicas(report))
@@ -69,11 +68,13 @@ impl Stage<'_> {
         }
         go_on()?;
         report(Phase::Preparing);
+        // The command may restart a server, so what a restart loses comes after it.
+        self.rig.run_hook(run, &self.site.found.target.written).await?;
+        self.rig.set_live(cell).await.map_err(of_knob)?;
+        let of_servers = read_back(deployment, recipe).await.map_err(of_knob)?;
         knobs.extend(self.rig.cap(cell).await.map_err(of_knob)?);
         run.tuning = Some(Tuning { knobs: [of_servers, knobs].concat(), ..tuning });
-        self.rig.run_hook(run, &self.site.found.target.written).await?;
-        let store = (self.app.store(), self.session);
-        let recording = record::settings(run, (deployment, recipe), &self.site.control, store);
+        let recording = self.records.keep(run, (deployment, recipe), &self.site.control);
         Ok(cancel.run_until_cancelled(recording).await.ok_or(Halt::Cancelled)??)
     }
 

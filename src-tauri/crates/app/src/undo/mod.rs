@@ -28,15 +28,12 @@ impl App {
         let _alone = self.store().lock("restore").await?;
         for entry in self.abandoned_changes().await? {
             let leftover = leftover(&entry);
-            match self.undo(entry.change).await {
-                Ok(()) => {
-                    self.store().strike_from_journal(entry.id).await?;
-                    restoration.restored.push(leftover);
-                }
-                Err(problem) => {
-                    restoration.left.push(Leftover { problem: Some(problem), ..leftover })
-                }
+            let (undone, is_settled) = self.undo(entry.change).await;
+            if is_settled {
+                self.store().strike_from_journal(entry.id).await?;
             }
+            let list = if is_settled { &mut restoration.restored } else { &mut restoration.left };
+            list.push(Leftover { problem: undone.err(), ..leftover });
         }
         Ok(restoration)
     }
@@ -65,12 +62,20 @@ impl App {
         self.store().abandoned_journal_entries().await
     }
 
-    async fn undo(&self, change: Change) -> Result<()> {
+    /// Also returns whether the entry is done with.
+    async fn undo(&self, change: Change) -> (Result<()>, bool) {
         match change {
-            Change::Servers(changed) => self.put_back(*changed).await,
+            Change::Servers(changed) => {
+                let undone = self.put_back(*changed).await;
+                (undone.clone(), undone.is_ok())
+            }
             Change::Machine { machine, change, .. } => {
-                let (link, _) = self.reach_machine(&machine.name, machine.ssh).await?;
-                change.undo(link).await
+                let undoing = async {
+                    let (link, _) = self.reach_machine(&machine.name, machine.ssh).await?;
+                    change.clone().undo(link).await
+                };
+                let undone = undoing.await;
+                (undone.clone(), change.is_settled_by(&undone))
             }
         }
     }
@@ -98,6 +103,13 @@ impl App {
         let ChangedServers { target, identity, instance, found, .. } = changed;
         let deployment = Deployment { target, identity, instance, machines: Vec::new(), servers };
         refuse_stranger(&deployment).await?;
+        // A server that is down cannot be claimed, and is no one else's either.
+        if let Err(problem @ Problem { code: ProblemCode::Busy, .. }) =
+            deployment.primary().claim().await
+        {
+            return Err(problem);
+        }
+        deployment.primary().release_claim().await;
         deployment.put_back(&found, &|_| {}).await.map_err(|problem| {
             let Server { spec, password, .. } = deployment.primary();
             let address = spec.address.as_ref().expect("a primary has a URL");

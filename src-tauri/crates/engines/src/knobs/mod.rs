@@ -116,6 +116,10 @@ pub trait Tunable: Sync {
     ) -> Result<(), DbError> {
         Err(no_such_way())
     }
+    /// Configuration files that were edited after the server last read them.
+    async fn unread_files(&self, _: &mut Connection) -> Result<Vec<String>, DbError> {
+        Ok(Vec::new())
+    }
     /// Returns when this connection, and any new one, sees what is stored.
     async fn reload(&self, _: &mut Connection) -> Result<(), DbError> {
         Ok(())

@@ -17,8 +17,11 @@ pub struct KnobRules {
 }
 
 impl KnobRules {
-    pub fn is_command(&self, name: &str) -> bool {
-        is_listed(self.commands, name)
+    /// Whether the server would run the value: a command, or a library from outside its own folder.
+    pub fn runs(&self, name: &str, value: &str) -> bool {
+        let is_library = is_listed(&["*_library", "*_libraries", "*_provider"], name);
+        (is_listed(self.commands, name) && !value.is_empty())
+            || (is_library && value.contains(['/', '\\']))
     }
 
     pub fn binds_replicas(&self, name: &str) -> bool {
@@ -38,7 +41,7 @@ impl KnobRules {
 
     /// The value as it may be shown and stored. Commands are hidden too: they often hold keys.
     pub fn redacted(&self, name: &str, value: &str) -> String {
-        let is_private = is_listed(self.secret, name) || self.is_command(name);
+        let is_private = is_listed(self.secret, name) || is_listed(self.commands, name);
         match value {
             "" | "(disabled)" => value.into(),
             _ if is_private => "(hidden)".into(),

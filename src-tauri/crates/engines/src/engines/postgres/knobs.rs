@@ -136,6 +136,15 @@ impl Tunable for Postgres {
         connection.run(sql).await.map(drop)
     }
 
+    async fn unread_files(&self, connection: &mut Connection) -> Result<Vec<String>, DbError> {
+        let sql = format!(
+            "SELECT file FROM (SELECT sourcefile FROM pg_file_settings UNION SELECT current_setting('config_file')
+                               UNION SELECT current_setting('data_directory') || '/{STORED_FILE}') files (file)
+             WHERE (pg_stat_file(file, true)).modification > pg_conf_load_time()"
+        );
+        Ok(connection.query(sql).await?.into_iter().flatten().flatten().collect())
+    }
+
     /// The postmaster reads the files first, and only then tells its children to.
     async fn reload(&self, connection: &mut Connection) -> Result<(), DbError> {
         let asked = connection.query_value("SELECT clock_timestamp(), pg_reload_conf()").await?;
