@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use dbdyno_model::{Problem, ProblemCode, Result};
 
-use crate::link::{Link, QUESTION_TIMEOUT};
+use crate::link::Link;
 use crate::root;
 
 const PURPOSE: &str = "Dropping the page cache";
@@ -15,7 +15,7 @@ const SYNC_TIMEOUT: Duration = Duration::from_secs(1800);
 pub fn check(link: &Link) -> Result<()> {
     link.require_linux(PURPOSE)?;
     let script = "[ -w /proc/sys/vm/drop_caches ]";
-    if root::run(link, PURPOSE, script, &[], QUESTION_TIMEOUT)?.status == 0 {
+    if root::run(link, PURPOSE, script, &[], root::PATIENCE)?.status == 0 {
         return Ok(());
     }
     let message = "The page cache cannot be dropped: /proc/sys is read-only, as in a container.";

@@ -12,7 +12,7 @@ use crate::ssh::Remote;
 use crate::{hardware, local, portable, volumes};
 
 /// For our own scripts, which are short but may run on a saturated machine.
-pub(crate) const QUESTION_TIMEOUT: Duration = Duration::from_secs(15);
+const QUESTION_TIMEOUT: Duration = Duration::from_secs(15);
 
 /// One machine, local or over SSH. Clones share its connections.
 #[derive(Clone)]

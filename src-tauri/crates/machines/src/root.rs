@@ -5,8 +5,11 @@ use std::time::Duration;
 
 use dbdyno_model::{Problem, ProblemCode, Result};
 
-use crate::link::{Link, QUESTION_TIMEOUT};
+use crate::link::Link;
 use crate::script::{Output, feeding, new_mark, shell_quote};
+
+/// For a question that starts many programs, perhaps on a saturated machine.
+pub(crate) const PATIENCE: Duration = Duration::from_secs(60);
 
 /// The status of a script that this account cannot finish, but root could.
 pub(crate) const NEEDS_ROOT: i32 = 77;
@@ -34,7 +37,7 @@ pub fn login(link: &Link) -> Result<Login> {
 
 /// Says what is missing if root cannot be had. `purpose` completes "… needs root".
 pub fn require(link: &Link, purpose: &str) -> Result<()> {
-    run(link, purpose, ":", &[], QUESTION_TIMEOUT).map(drop)
+    run(link, purpose, ":", &[], PATIENCE).map(drop)
 }
 
 pub fn run(
@@ -143,11 +146,11 @@ pub(crate) fn run_if_needed(
 
 /// The same for a question, whose partial answer will do where root cannot be had.
 pub(crate) fn ask_if_allowed(link: &Link, script: &str) -> Result<Output> {
-    let partial = link.ask(script)?;
+    let partial = link.run(script, &[], PATIENCE)?;
     if partial.status != NEEDS_ROOT {
         return Ok(partial);
     }
-    match run(link, "Looking", script, &[], QUESTION_TIMEOUT) {
+    match run(link, "Looking", script, &[], PATIENCE) {
         Err(problem) if problem.code == ProblemCode::Permission => Ok(partial),
         outcome => outcome,
     }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use dbdyno_model::{Problem, ProblemCode, Result};
 
 use super::{known, value};
-use crate::link::{Link, QUESTION_TIMEOUT};
+use crate::link::Link;
 use crate::listing::Listing;
 use crate::root;
 use crate::script::shell_quote;
@@ -83,13 +83,33 @@ pub(super) fn read<'a>(link: &Link, paths: impl Iterator<Item = &'a String>) -> 
 pub(super) fn require_writable(link: &Link, name: &str, knob: &Knob) -> Result<()> {
     let tests: Vec<_> = knob.files.keys().map(|it| format!("[ -w {} ]", shell_quote(it))).collect();
     let purpose = format!("Setting {name}");
-    if root::run(link, &purpose, &tests.join(" && "), &[], QUESTION_TIMEOUT)?.status == 0 {
+    if root::run(link, &purpose, &tests.join(" && "), &[], root::PATIENCE)?.status == 0 {
         return Ok(());
     }
     let path = knob.files.keys().next().map_or("", String::as_str);
     let message = format!("{name} cannot be set: {path} is read-only, as in a container.");
     Err(Problem::new(ProblemCode::Permission, message)
         .advise("Name the container's host as the machine, or leave this knob out."))
+}
+
+/// The kernel would hand over every free page, and leave none for the shell that undoes it.
+pub(super) fn require_room(link: &Link, huge_pages: &str) -> Result<()> {
+    let printed = link.ask("grep -s '' /proc/meminfo /dev/null")?.stdout;
+    let listing = Listing::new(&printed);
+    let most = || {
+        let bytes = |key| listing.memory_bytes(key);
+        let spare = bytes("MemAvailable")?.saturating_sub(bytes("MemTotal")? / 20);
+        let present: u64 = listing.field("/proc/meminfo", "HugePages_Total")?.parse().ok()?;
+        Some(present + spare.checked_div(bytes("Hugepagesize")?)?)
+    };
+    match most() {
+        Some(most) if huge_pages.parse().ok().is_none_or(|asked: u64| asked > most) => {
+            let message = format!("{huge_pages} huge pages would leave the machine no memory.");
+            Err(Problem::new(ProblemCode::Limit, message)
+                .advise(format!("There is room for {most} now. Ask for fewer, or free memory.")))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// Writes in order, and goes on after a failure.

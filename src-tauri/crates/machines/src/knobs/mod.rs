@@ -17,6 +17,7 @@ use crate::root;
 use crate::script::shell_quote;
 
 const NO_CAP: &str = "none";
+const RESERVED_PAGES: &str = "vm.nr_hugepages";
 const OWN: [(&str, &str); 5] = [
     (CPU_LIMIT, "The most CPU time that the server's processes get, in cores; 0.5 is half of one."),
     (MEMORY_LIMIT, "The most memory that the server's processes get, with their page cache."),
@@ -77,7 +78,7 @@ pub fn check(link: &Link, name: &str, value: &str) -> Result<String> {
     }
     let knobs = kernel::knobs(link)?;
     let knob = find(link, &knobs, name)?;
-    wanted(name, value, knob)?;
+    wanted(link, name, value, knob)?;
     kernel::require_writable(link, name, knob)?;
     Ok(spell(name, &knob.files))
 }
@@ -99,7 +100,7 @@ pub fn save(link: &Link, name: &str) -> Result<SavedKnob> {
 pub fn set(link: &Link, name: &str, value: &str) -> Result<String> {
     let knobs = kernel::knobs(link)?;
     let knob = find(link, &knobs, name)?;
-    let wanted = wanted(name, value, knob)?;
+    let wanted = wanted(link, name, value, knob)?;
     let others = knob.files.iter().filter(|(_, present)| **present != wanted);
     let writes: Vec<_> = others.map(|(path, _)| (path.as_str(), wanted.as_str())).collect();
     if !writes.is_empty() {
@@ -111,7 +112,7 @@ pub fn set(link: &Link, name: &str, value: &str) -> Result<String> {
     }
     let problem = did_not_take(name, value, &spell(name, &actual));
     Err(match name {
-        "vm.nr_hugepages" => problem.advise("Too little unbroken memory is free. Ask for fewer."),
+        RESERVED_PAGES => problem.advise("Too little unbroken memory is free. Ask for fewer."),
         _ => problem,
     })
 }
@@ -173,10 +174,16 @@ fn find<'a>(link: &Link, knobs: &'a BTreeMap<String, Knob>, name: &str) -> Resul
     })
 }
 
-fn wanted(name: &str, asked: &str, knob: &Knob) -> Result<String> {
+fn wanted(link: &Link, name: &str, asked: &str, knob: &Knob) -> Result<String> {
     match knob.choices.iter().find(|choice| choice.eq_ignore_ascii_case(asked.trim())) {
         Some(choice) => Ok(choice.clone()),
-        None if knob.choices.is_empty() => value::for_sysctl(name, asked, &joined(&knob.files)),
+        None if knob.choices.is_empty() => {
+            let value = value::for_sysctl(name, asked, &joined(&knob.files))?;
+            if name == RESERVED_PAGES {
+                kernel::require_room(link, &value)?;
+            }
+            Ok(value)
+        }
         None => Err(Problem::invalid(format!("{name} cannot be \"{asked}\" on this machine."))
             .advise(format!("Choose from {}.", knob.choices.join(", ")))),
     }

@@ -1,6 +1,6 @@
 //! Commands that would stop a running server and start it again the same way.
 
-use dbdyno_model::{Problem, ProblemCode, Proposal, Result};
+use dbdyno_model::{Problem, ProblemCode, Proposal, Result, without_passwords};
 
 use super::ServerHint;
 use super::process::{Process, words};
@@ -246,8 +246,10 @@ fn with(variables: &[String]) -> String {
 fn holds_password(argument: &str) -> bool {
     let argument = argument.to_lowercase();
     let value = argument.split_once("password=").map(|(_, value)| value);
-    value.is_some_and(|it| !["on", "off", "0", "1"].contains(&it))
-        || dbdyno_model::without_passwords(&argument) != argument && value.is_none()
+    match value {
+        Some(value) => !["on", "off", "0", "1"].contains(&value),
+        None => without_passwords(&argument) != argument,
+    }
 }
 
 fn refusal(message: &str) -> Problem {

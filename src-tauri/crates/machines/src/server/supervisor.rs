@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ServerHint;
 use super::process::Process;
-use crate::link::{Link, QUESTION_TIMEOUT};
+use crate::link::Link;
 use crate::root::{self, NEEDS_ROOT};
 use crate::script::shell_word;
 
@@ -43,7 +43,7 @@ impl Unit {
         );
         let purpose = format!("Asking about {name}");
         unit.properties = match &unit.user {
-            Some((user, _)) => root::run_as(link, user, &purpose, &show, &[], QUESTION_TIMEOUT)?,
+            Some((user, _)) => root::run_as(link, user, &purpose, &show, &[], root::PATIENCE)?,
             None => root::ask_if_allowed(link, &show)?,
         }
         .stdout;
@@ -106,11 +106,11 @@ impl Container {
         let program = if is_podman { "podman" } else { "docker" };
         let format = "{{.Name}} {{.HostConfig.AutoRemove}} {{.State.Pid}}";
         let inspect = format!("{program} inspect -f '{format}' {id}");
-        let mut output = link.ask(&inspect)?;
+        let mut output = link.run(&inspect, &[], root::PATIENCE)?;
         let needs_root = output.status != 0;
         if needs_root {
             let purpose = format!("Asking {program} about the server's container");
-            output = root::run(link, &purpose, &inspect, &[], QUESTION_TIMEOUT)?;
+            output = root::run(link, &purpose, &inspect, &[], root::PATIENCE)?;
         }
         match output.stdout.split_whitespace().collect::<Vec<_>>()[..] {
             [name, vanishes, pid] if output.status == 0 => Ok(Self {

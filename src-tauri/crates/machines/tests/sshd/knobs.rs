@@ -125,6 +125,7 @@ fn a_value_that_does_not_take_is_a_failure() {
     let link = server.link();
     say(&link, "cd; chmod +x bin/printf");
     fails(knobs::set(&link, "vm.nr_hugepages", "100"), Limit, "set to 100, but reads 12");
+    fails(knobs::check(&link, "vm.nr_hugepages", "1000000000"), Limit, "no memory");
 }
 
 #[test]
