@@ -36,6 +36,8 @@ pub use checks::Survey;
 pub use dbdyno_formats::to_json;
 pub use dbdyno_workloads::catalogue;
 pub use files::{quick_start, read_profile, write_file, write_profile};
+#[cfg(unix)]
+pub use process::ignores_hangups;
 pub use process::prepare_process;
 pub use reports::conditions;
 pub use session::Resumption;

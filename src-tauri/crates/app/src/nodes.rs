@@ -24,7 +24,8 @@ pub(crate) struct ResolvedNode {
 
 impl ResolvedNode {
     pub fn without_password(&self) -> Node {
-        Node { url: self.address.as_ref().map(Address::to_string), ..self.written.clone() }
+        let url = self.address.as_ref().map(Address::to_string);
+        Node { url, machine: self.machine.clone(), ..self.written.clone() }
     }
 }
 

@@ -18,3 +18,15 @@ pub fn prepare_process() {
 pub(crate) fn open_file_limit() -> Option<u64> {
     rlimit::increase_nofile_limit(1 << 20).ok()
 }
+
+/// As under `nohup`.
+#[cfg(unix)]
+#[allow(unsafe_code)]
+pub fn ignores_hangups() -> bool {
+    // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only reads.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(libc::SIGHUP, std::ptr::null(), &mut action) == 0
+            && action.sa_sigaction == libc::SIG_IGN
+    }
+}

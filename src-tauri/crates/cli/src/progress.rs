@@ -163,7 +163,9 @@ impl Signals {
         let listen = |kind| signal(kind).map_err(|error| Problem::io("listen for signals", &error));
         Ok(Self {
             streams: [listen(SignalKind::interrupt())?, listen(SignalKind::terminate())?],
-            hangup: (!ignores_hangups()).then(|| listen(SignalKind::hangup())).transpose()?,
+            hangup: (!dbdyno_app::ignores_hangups())
+                .then(|| listen(SignalKind::hangup()))
+                .transpose()?,
         })
     }
 
@@ -174,17 +176,6 @@ impl Signals {
             _ = terminate.recv() => {}
             Some(()) = async { hangup.as_mut()?.recv().await } => {}
         }
-    }
-}
-
-#[cfg(unix)]
-#[allow(unsafe_code)]
-fn ignores_hangups() -> bool {
-    // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only reads.
-    unsafe {
-        let mut action: libc::sigaction = std::mem::zeroed();
-        libc::sigaction(libc::SIGHUP, std::ptr::null(), &mut action) == 0
-            && action.sa_sigaction == libc::SIG_IGN
     }
 }
 
