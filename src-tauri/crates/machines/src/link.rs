@@ -13,7 +13,7 @@ use crate::ssh::Remote;
 use crate::{block_layers, hardware, local, portable, ssh, volumes};
 
 /// For our own scripts, which are short but may run on a saturated machine.
-pub(crate) const QUESTION_TIMEOUT: Duration = Duration::from_secs(15);
+const QUESTION_TIMEOUT: Duration = Duration::from_secs(15);
 
 /// One machine: local, over SSH, or seen through a node_exporter. Clones share its connections.
 #[derive(Clone)]

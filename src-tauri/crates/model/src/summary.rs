@@ -70,4 +70,5 @@ pub enum WarningKind {
     ClientCpu,
     MissingSamples,
     NotCold,
+    SettingsChanged,
 }
