@@ -20,8 +20,8 @@ export interface PanelScene {
   palette: Palette;
   width: number;
   height: number;
-  /** For an image: the words around the plot, and its pixels for each point. */
-  frame?: { padding: Record<'top' | 'right' | 'bottom' | 'left', number>; scale: number };
+  /** For an image: the room for the words around the plot. */
+  frame?: Record<'top' | 'right' | 'bottom' | 'left', number>;
 }
 
 type Datum = { x: number; y: number | null };
@@ -60,8 +60,7 @@ function options(scene: PanelScene, limit: number): ChartOptions<'line'> {
   return {
     parsing: false,
     normalized: true,
-    ...(frame && { devicePixelRatio: frame.scale }),
-    layout: { autoPadding: false, padding: frame?.padding ?? { top: 7, right: MARGIN.right } },
+    layout: { autoPadding: false, padding: frame ?? { top: 7, right: MARGIN.right } },
     scales: {
       x: {
         type: 'linear',
@@ -88,6 +87,8 @@ function options(scene: PanelScene, limit: number): ChartOptions<'line'> {
         beginAtZero: true,
         max: panel.max ?? undefined,
         suggestedMax: limit * HEADROOM || undefined,
+        // A limit that is left out is named above the data.
+        grace: panel.limits.length && !limit ? '35%' : 0,
         grid: { color: palette.grid, drawTicks: false },
         border: { display: false },
         ticks: {
@@ -108,28 +109,32 @@ export class PanelChart {
   #scene?: PanelScene;
   #optionsFor = '';
 
-  /** `backdrop` paints first, at each drawing. */
-  constructor(canvas: HTMLCanvasElement, backdrop?: () => void) {
+  /** An image has `scale` pixels for each point, and a `backdrop` that is painted first. */
+  constructor(canvas: HTMLCanvasElement, image?: { scale: number; backdrop: () => void }) {
     const annotations: Plugin = {
       id: 'annotations',
       beforeDraw: (chart) => {
         if (!this.#scene) return;
         const { panel, axis, palette, frame } = this.#scene;
-        backdrop?.();
+        image?.backdrop();
         drawBands(chart, axis, palette, !!frame || !(panel.machine ?? panel.node));
       },
       afterDraw: (chart) =>
         this.#scene && drawLimits(chart, this.#scene.panel.limits, this.#scene.palette),
     };
-    const plugins = [annotations];
-    this.#chart = new Chart(canvas, { type: 'line', data: { datasets: [] }, plugins });
+    this.#chart = new Chart(canvas, {
+      type: 'line',
+      data: { datasets: [] },
+      options: image && { devicePixelRatio: image.scale },
+      plugins: [annotations],
+    });
   }
 
   draw(scene: PanelScene): void {
     const chart = this.#chart;
     const { panel, axis, palette, width, height, frame } = scene;
     this.#scene = scene;
-    const buckets = Math.ceil((width * (frame?.scale ?? 1)) / 2);
+    const buckets = frame ? 2 * width : Math.ceil(width / 2);
     const drawn = strokes(scene.traces, panel.stacked, axis, buckets);
     // New options or datasets make Chart.js rebuild its caches, which costs more than drawing.
     const kept = chart.data.datasets;
@@ -137,10 +142,18 @@ export class PanelChart {
       Object.assign(kept[at] ?? {}, set),
     );
     const limit = panel.limits.length && reachableLimit(panel.limits, drawn);
-    const optionsFor = [axis.from, axis.to, palette.paper, width, panel.max, limit].join();
+    const optionsFor = [
+      axis.from,
+      axis.to,
+      palette.paper,
+      width,
+      panel.max,
+      panel.limits.length,
+      limit,
+    ].join();
     if (optionsFor !== this.#optionsFor) chart.options = options(scene, limit);
     this.#optionsFor = optionsFor;
-    if (frame || chart.width !== width || chart.height !== height) chart.resize(width, height);
+    if (chart.width !== width || chart.height !== height) chart.resize(width, height);
     chart.update('none');
   }
 

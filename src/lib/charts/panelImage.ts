@@ -37,7 +37,7 @@ function legend({ panel, traces, axis, palette }: Subject) {
     ...new Map(
       seen.map((mark) => {
         const style = area(faded(markColour(palette, mark.kind), isLoud(mark) ? 0.25 : 0.4));
-        return [mark.kind, { label: `${mark.label} (shaded)`, style }];
+        return [mark.kind, { label: mark.label, style }];
       }),
     ).values(),
   ];
@@ -72,14 +72,15 @@ export async function panelPng(subject: Subject, caption: Caption): Promise<Arra
   if (!ctx) throw new Error('there is no canvas to draw on');
   const { above, below } = words(ctx, subject, caption);
   const height = Math.ceil(above.height + PLOT_HEIGHT + below.height);
-  const chart = new PanelChart(canvas, () => {
+  const backdrop = () => {
     ctx.fillStyle = subject.palette.paper;
     ctx.fillRect(0, 0, WIDTH + 1, height + 1);
     above.paint(MARGIN, 0);
     below.paint(MARGIN, height - below.height);
-  });
-  const padding = { top: above.height, bottom: below.height, left: MARGIN - 14, right: MARGIN };
-  chart.draw({ ...subject, width: WIDTH, height, frame: { padding, scale: SCALE } });
+  };
+  const chart = new PanelChart(canvas, { scale: SCALE, backdrop });
+  const frame = { top: above.height, bottom: below.height, left: MARGIN - 14, right: MARGIN };
+  chart.draw({ ...subject, width: WIDTH, height, frame });
   const image = await new Promise<Blob | null>((resolve) => canvas.toBlob(resolve, 'image/png'));
   chart.destroy();
   if (!image) throw new Error('the panel is too large for an image');

@@ -4,17 +4,17 @@ import type { Panel, PanelLimit } from '$lib/backend/types';
 import { seriesColour, type Palette } from './palette';
 import { indexAt, thin, thinStack, valueAt, type Point } from './points';
 
-/** From the bottom of the stack up, each with its place among the palette's series. */
-const WAIT_COLOURS = new Map([
-  ['cpu', 2],
-  ['read', 0],
-  ['write', 5],
-  ['log', 4],
-  ['lock', 1],
-  ['latch', 7],
-  ['replication', 6],
-  ['other', 8],
-]);
+/** From the bottom of the stack up. */
+const waitColours = ({ series, bad }: Palette): Record<string, string | undefined> => ({
+  cpu: series[2],
+  read: series[0],
+  write: series[5],
+  log: series[4],
+  lock: bad,
+  latch: series[10],
+  replication: series[6],
+  other: series[8],
+});
 /** Our own connections between two statements. They are not the server's work, so they come last. */
 const IDLE_CLASS = 'client';
 /** A limit this many times above the data would flatten it. */
@@ -29,9 +29,9 @@ export interface Trace {
   overlaid?: Point[];
 }
 
-function ordered({ topic, lines }: Panel) {
+function ordered({ topic, lines }: Panel, palette: Palette) {
   if (topic !== 'waits') return lines;
-  const classes = [...WAIT_COLOURS.keys(), IDLE_CLASS];
+  const classes = [...Object.keys(waitColours(palette)), IDLE_CLASS];
   return lines.toSorted((a, b) => classes.indexOf(a.label) - classes.indexOf(b.label));
 }
 
@@ -60,15 +60,10 @@ export function stack(lines: Point[][], buckets = Infinity): Point[][] {
 /** Of an overlaid stack only the top is shown, since two stacks cannot share a panel. */
 export function traces(panel: Panel, overlaid: Panel | undefined, palette: Palette): Trace[] {
   const waits = panel.topic === 'waits';
-  const all = ordered(panel).map(({ label, points }, index): Trace => {
+  const all = ordered(panel, palette).map(({ label, points }, index): Trace => {
     const muted = waits && label === IDLE_CLASS;
-    const place = (waits ? WAIT_COLOURS.get(label) : undefined) ?? index;
-    return {
-      label,
-      muted,
-      colour: muted ? palette.axis : seriesColour(palette, place),
-      own: points,
-    };
+    const colour = (waits && waitColours(palette)[label]) || seriesColour(palette, index);
+    return { label, muted, colour: muted ? palette.axis : colour, own: points };
   });
   if (overlaid && panel.stacked) {
     const counted = overlaid.lines.filter(({ label }) => !waits || label !== IDLE_CLASS);

@@ -29,7 +29,7 @@
     <li class="flex max-w-full items-center gap-1 whitespace-nowrap tabular-nums">
       {#if own}
         <span
-          class={['size-1.75 shrink-0 rounded-xs', muted && 'opacity-50']}
+          class={['size-1.75 shrink-0 rounded-xs', muted && 'opacity-70']}
           style:background={colour}
         ></span>
       {:else}

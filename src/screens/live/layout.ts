@@ -75,6 +75,7 @@ function arrange(panels: Panel[], all: Panel[], servers: Servers): PanelRow[] {
     const columns = cells.length > MOST_SIDE_BY_SIDE ? COLUMNS : cells.length;
     rows.push(...chunks(cells, columns).map((panels) => ({ columns, panels })));
   }
+  if (shared?.panels.length === 2) shared.columns = 2;
   return rows.filter((row) => row.panels.some(Boolean));
 }
 
@@ -93,7 +94,12 @@ function overviewOrder(panels: Panel[]): Panel[] {
   return panels.toSorted((a, b) => rank(a) - rank(b));
 }
 
-/** Panels below the overview keep the order in which they came. */
+/** What several servers have comes before what only one has, so that the columns are unbroken. */
+const detailOrder = (panels: Panel[]): Panel[] =>
+  groupBy(panels, measureOf)
+    .toSorted(([, a], [, b]) => Math.min(b.length, 2) - Math.min(a.length, 2))
+    .flatMap(([, group]) => group);
+
 export function sections(panels: Panel[], servers: Servers): PanelSection[] {
   const shown = panels.filter(hasContent);
   const machines = serverMachines(servers);
@@ -105,7 +111,8 @@ export function sections(panels: Panel[], servers: Servers): PanelSection[] {
   return (['overview', 'engine', 'machines', 'generator'] as const)
     .map((id) => {
       const own = shown.filter((panel) => sectionOf(panel) === id);
-      return { id, rows: arrange(id === 'overview' ? overviewOrder(own) : own, shown, servers) };
+      const order = id === 'overview' ? overviewOrder : detailOrder;
+      return { id, rows: arrange(order(own), shown, servers) };
     })
     .filter(({ rows }) => rows.length);
 }

@@ -27,7 +27,8 @@
   let { replaces, onsaved, onclose }: Props = $props();
 
   let typedName = $state(untrack(() => replaces ?? ''));
-  const form = $state(untrack(() => ({ ssh: '', ...catalog.machines[replaces ?? ''] })));
+  const saved = untrack(() => catalog.machines[replaces ?? '']);
+  const form = $state({ ssh: '', ...saved });
   const ways = [
     ['ssh', 'SSH'],
     ['exporter', 'node_exporter'],
@@ -40,6 +41,8 @@
   const name = $derived(typedName.trim() || host);
   const overSsh = $derived({
     ssh: address,
+    // An entry that has both keeps both.
+    node_exporter: saved?.ssh ? saved.node_exporter : undefined,
     key: form.key?.trim() || undefined,
     known_hosts: form.known_hosts?.trim() || undefined,
     ssh_config: form.ssh_config?.trim() || undefined,
@@ -71,7 +74,7 @@
   <p class="text-soft">
     {way === 'ssh'
       ? 'Any Linux machine that you reach over SSH. DB Dyno reads /proc there and installs nothing.'
-      : 'Without SSH, a machine is only watched: DB Dyno can run no command and set no knob there.'}
+      : 'Without SSH, a machine is only watched: no command runs there, and no knob is set.'}
   </p>
   <div class="grid grid-cols-[2fr_1fr] gap-3">
     {#if way === 'ssh'}<TextField
@@ -127,9 +130,8 @@
       />
     </Fold>
   {/if}
-  <Fold title="Rated limits" set={Object.keys(machine.limits ?? {}).length}>
-    <LimitFields bind:typed={limits} />
-  </Fold>
+  <h3 class="-mb-1.5 border-t border-line pt-3 font-medium">Rated limits</h3>
+  <LimitFields bind:typed={limits} />
   {#snippet outcome()}
     {#if saving.problem ?? testing.problem}
       <ProblemNote problem={saving.problem ?? testing.problem} />

@@ -19,7 +19,7 @@ function read(text = ''): number | undefined {
 }
 
 export const limitFault = (text = ''): string | undefined =>
-  text.trim() && !read(text) ? 'Type a number above 0, such as 4800.' : undefined;
+  text.trim() && !read(text) ? 'Type a number above 0.' : undefined;
 
 export function readLimits(typed: TypedLimits): RatedLimits | undefined {
   const given = LIMITS.map(({ key }) => [key, read(typed[key])]).filter(([, value]) => value);
