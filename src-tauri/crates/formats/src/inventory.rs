@@ -1,8 +1,8 @@
 //! Reads an inventory, and checks that its parts fit together.
 
 use dbdyno_model::{
-    Address, INVENTORY_VERSION, Inventory, LOCAL_MACHINE, Node, PRIMARY, Problem, Result, Target,
-    pointer_step,
+    Address, Counter, INVENTORY_VERSION, Inventory, LOCAL_MACHINE, Machine, Node, PRIMARY, Problem,
+    Result, Target, pointer_step,
 };
 
 use crate::{Document, instance};
@@ -30,9 +30,8 @@ pub fn validate_name(name: &str) -> Result<()> {
 }
 
 fn validate(inventory: &Inventory) -> Result<()> {
-    for name in inventory.machines.keys() {
-        let reserved = Problem::invalid("The name \"local\" is taken: it is this machine.");
-        let checked = if name == LOCAL_MACHINE { Err(reserved) } else { validate_name(name) };
+    for (name, machine) in &inventory.machines {
+        let checked = validate_name(name).and_then(|()| validate_machine(name, machine));
         checked.map_err(|problem| problem.at(pointer_step(name)).at("/machines"))?;
     }
     for (name, target) in &inventory.targets {
@@ -47,8 +46,67 @@ fn validate(inventory: &Inventory) -> Result<()> {
     Ok(())
 }
 
+/// The problem's field starts at the machine.
+pub fn validate_machine(name: &str, machine: &Machine) -> Result<()> {
+    if name == LOCAL_MACHINE {
+        if *machine != (Machine { limits: machine.limits, ..Machine::default() }) {
+            return Err(Problem::invalid("The name \"local\" is taken: it is this machine.")
+                .advise("Its entry can hold only \"limits\"."));
+        }
+    } else if machine.ssh.is_empty() && machine.node_exporter.is_none() {
+        return Err(Problem::invalid("A machine needs \"ssh\" or \"node_exporter\".")
+            .advise("Give [user@]host[:port], or a URL such as http://db1:9100/metrics."));
+    }
+    if let Some(url) = &machine.node_exporter {
+        validate_exporter(url).map_err(|problem| problem.at("/node_exporter"))?;
+    }
+    let limits = machine.limits.unwrap_or_default();
+    for (key, limit) in [
+        ("iops", limits.iops),
+        ("disk_mb_per_second", limits.disk_mb_per_second),
+        ("link_mbit_per_second", limits.link_mbit_per_second),
+    ] {
+        if limit.is_some_and(|limit| !limit.is_finite() || limit <= 0.0) {
+            return Err(Problem::invalid(format!("\"{key}\" must be above zero."))
+                .advise("Leave out a limit that the machine does not have.")
+                .at(format_args!("/limits/{key}")));
+        }
+    }
+    Ok(())
+}
+
+fn validate_exporter(url: &str) -> Result<()> {
+    let url = url.to_lowercase();
+    if url.contains('@') || url.contains("password=") {
+        return Err(Problem::invalid("A node_exporter URL cannot hold a user or a password.")
+            .advise("Use an exporter that needs no login, or SSH."));
+    }
+    let rest = url.strip_prefix("http://").or(url.strip_prefix("https://")).unwrap_or_default();
+    if rest.is_empty() || rest.starts_with(['/', ':']) || rest.contains(char::is_whitespace) {
+        return Err(Problem::invalid("\"node_exporter\" must be an http or https URL.")
+            .advise("Write it like http://db1:9100/metrics."));
+    }
+    Ok(())
+}
+
+fn validate_counter(name: &str, counter: &Counter) -> Result<()> {
+    if name.trim().is_empty() {
+        return Err(Problem::invalid("A counter's name is missing."));
+    }
+    if counter.sql.trim().is_empty() {
+        return Err(Problem::invalid("\"sql\" is empty.")
+            .advise("Give a query for one number, or for rows of a label and a number.")
+            .at("/sql"));
+    }
+    Ok(())
+}
+
 /// The problem's field starts at the target. The target need not be in the inventory yet.
 pub fn validate_target(target: &Target, inventory: &Inventory) -> Result<()> {
+    for (name, counter) in &target.counters {
+        validate_counter(name, counter)
+            .map_err(|problem| problem.at(pointer_step(name)).at("/counters"))?;
+    }
     if let Some(instance) = &target.instance {
         let given = [
             ("url", target.url.is_some()),
@@ -120,6 +178,54 @@ pub(crate) fn known_machine(name: &str, inventory: &Inventory) -> Result<()> {
     if name == LOCAL_MACHINE || inventory.machines.contains_key(name) {
         return Ok(());
     }
-    let known = inventory.machines.keys().map(String::as_str).chain([LOCAL_MACHINE]);
+    let known = inventory.machines.keys().map(String::as_str);
+    let known = known.filter(|name| *name != LOCAL_MACHINE).chain([LOCAL_MACHINE]);
     Err(Problem::unknown("machine", name, known))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn read(key: &str, entries: Value) -> Result<Inventory> {
+        let whole = json!({ "version": 1, key: entries });
+        parse_inventory(&Document::parse("i.json", whole.to_string().as_bytes())?)
+    }
+
+    #[test]
+    fn a_machine_has_ssh_or_an_exporter_and_local_has_only_limits() {
+        let machines = json!({
+            "a": { "ssh": "a", "limits": { "iops": 4800, "disk_mb_per_second": 0.5 } },
+            "b": { "node_exporter": "https://[::1]:9100/metrics" },
+            "local": { "limits": { "link_mbit_per_second": 1000 } },
+        });
+        assert_eq!(read("machines", machines).unwrap().machines.len(), 3);
+        for (name, machine, field, cause) in [
+            ("a", json!({}), "", "needs \"ssh\" or"),
+            ("local", json!({ "ssh": "a" }), "", "is taken"),
+            ("local", json!({ "limits": { "iops": 0 } }), "/limits/iops", "above zero"),
+            ("a", json!({ "node_exporter": "a:9100" }), "/node_exporter", "http or https"),
+            ("a", json!({ "node_exporter": "http://u:hunter2@a" }), "/node_exporter", "password"),
+            ("a", json!({ "node_exporter": "u:hunter2/x@a" }), "/node_exporter", "password"),
+        ] {
+            let problem = read("machines", json!({ name: machine })).unwrap_err();
+            assert_eq!(problem.field, Some(format!("/machines/{name}{field}")));
+            assert!(problem.message.contains(cause), "{problem}");
+            assert!(!problem.to_string().contains("hunter2"));
+        }
+    }
+
+    #[test]
+    fn a_counter_needs_a_name_and_a_query() {
+        let field = |name: &str, sql: &str| {
+            let counters = json!({ name: { "sql": sql, "kind": "gauge" } });
+            let target = json!({ "url": "postgres://u@h/d", "counters": counters });
+            read("targets", json!({ "t": target })).err().and_then(|problem| problem.field)
+        };
+        assert_eq!(field("one", "SELECT 1"), None);
+        assert_eq!(field("one", " ").unwrap(), "/targets/t/counters/one/sql");
+        assert_eq!(field("", "SELECT 1").unwrap(), "/targets/t/counters/");
+    }
 }

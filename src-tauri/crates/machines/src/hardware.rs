@@ -53,6 +53,7 @@ pub(crate) fn parse(text: &str) -> Hardware {
         memory_bytes: listing.memory_bytes("MemTotal"),
         disks: disks(&listing),
         volumes: volumes::for_data(&listing),
+        limits: None,
     }
 }
 
@@ -110,6 +111,7 @@ mod tests {
                 rotational: Some(false),
             }],
             volumes: vec![],
+            limits: None,
         };
         assert_eq!(hardware, expected);
     }

@@ -12,7 +12,9 @@ pub mod knobs;
 pub mod root;
 pub mod server;
 
+mod block_layers;
 mod devices;
+mod exporter;
 mod hardware;
 mod link;
 mod listing;
@@ -24,10 +26,10 @@ mod script;
 mod ssh;
 mod volumes;
 
-pub use link::Link;
-pub use sampling::{Reading, Sampler};
+pub use link::{Link, validate};
+pub use sampling::{Reading, Sampler, Watchlist};
 pub use script::{Output, shell_quote};
-pub use ssh::{ssh_aliases, trust_host_key, validate};
+pub use ssh::{ssh_aliases, trust_host_key};
 
 /// The same cases on every run, so that a failure can be repeated.
 #[cfg(test)]

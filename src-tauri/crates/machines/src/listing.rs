@@ -23,6 +23,19 @@ impl<'a> Listing<'a> {
         self.files.get(path).map_or(&[], Vec::as_slice)
     }
 
+    /// Like [`Listing::lines`], for a path that may hold a colon, as a container's cgroup does.
+    pub fn lines_at(&self, path: &str) -> Vec<&'a str> {
+        let Some((head, tail)) = path.split_once(':') else { return self.lines(path).to_vec() };
+        let lines = self.lines(head).iter();
+        lines.filter_map(|line| line.strip_prefix(tail)?.strip_prefix(':')).collect()
+    }
+
+    /// From the first line of the form `key number`.
+    pub fn count(&self, path: &str, key: &str) -> Option<u64> {
+        let mut lines = self.lines_at(path).into_iter();
+        lines.find_map(|line| line.strip_prefix(key)?.strip_prefix(' ')?.parse().ok())
+    }
+
     /// The first line, unless it is blank.
     pub fn value(&self, path: &str) -> Option<&'a str> {
         self.lines(path).first().map(|line| line.trim()).filter(|line| !line.is_empty())

@@ -22,7 +22,8 @@ denied() {{ [ "$(id -u)" = 0 ] || outcome={needs_root}; }}
 {script}
 exit $outcome"#
         );
-        let printed = root::ask_if_allowed(link, &script)?.stdout;
+        let ask = if link.may_become_root() { root::ask_if_allowed } else { Link::ask };
+        let printed = ask(link, &script)?.stdout;
         let opening = format!("\n{mark} ");
         let parts = printed.split(&opening).skip(1).filter_map(|part| part.split_once('\n'));
         Ok(Self(parts.map(|(name, text)| (name.into(), text.into())).collect()))

@@ -9,14 +9,17 @@ use dbdyno_model::{Disk, Hardware, Problem, ProblemCode, Result, Volume};
 use sysinfo::{DiskKind, DiskRefreshKind, Disks, Networks, System};
 
 use crate::devices;
-use crate::sampling::{Interval, Probe, SHORTEST_SPAN};
+use crate::sampling::{Interval, Probe, SHORTEST_SPAN, Watchlist};
 
-const NOT_REPORTED: [&str; 5] = [
+const NOT_REPORTED: [&str; 8] = [
     DISK_OPERATIONS_PER_SECOND,
     DISK_WAIT_MS,
     DISK_QUEUE_LENGTH,
     DISK_BUSY_PERCENT,
     PRESSURE_PERCENT,
+    SWAP_BYTES_PER_SECOND,
+    OOM_KILLS,
+    RETRANSMITS_PER_SECOND,
 ];
 
 pub(crate) fn hardware() -> Hardware {
@@ -54,6 +57,7 @@ pub(crate) fn hardware() -> Hardware {
         memory_bytes: system.as_ref().map(System::total_memory).filter(|bytes| *bytes > 0),
         disks: disks.into_values().collect(),
         volumes: mounted.iter().map(volume).collect(),
+        limits: None,
     }
 }
 
@@ -96,6 +100,13 @@ type Totals<const N: usize> = BTreeMap<String, [u64; N]>;
 pub(crate) struct PortableProbe {
     system: Option<System>,
     previous: Option<(Instant, Totals<2>, Totals<4>)>,
+    list: Watchlist,
+}
+
+impl PortableProbe {
+    pub fn watching(list: Watchlist) -> Self {
+        Self { list, ..Self::default() }
+    }
 }
 
 impl Probe for PortableProbe {
@@ -141,6 +152,7 @@ impl Probe for PortableProbe {
         for prefix in NOT_REPORTED {
             interval.lacks(prefix, "Only Linux reports this.");
         }
+        self.list.add_from_afar(&mut interval, volume_of, "Only Linux reports this.");
         Ok(Some(interval))
     }
 }

@@ -67,7 +67,10 @@ pub(crate) fn holding(path: &str, output: &Output) -> Result<Volume> {
 
 /// The file systems that could hold a database, each mount point once.
 pub(crate) fn for_data(listing: &Listing) -> Vec<Volume> {
-    let mut volumes = all(listing);
+    among(all(listing))
+}
+
+pub(crate) fn among(mut volumes: Vec<Volume>) -> Vec<Volume> {
     volumes.retain(|volume| {
         let is_layer = volume.file_system == "overlay" && volume.mount_point != "/";
         volume.size_bytes > 0 && !is_layer && !HOLD_NO_DATA.contains(&&*volume.file_system)
@@ -89,7 +92,7 @@ fn all(listing: &Listing) -> Vec<Volume> {
 }
 
 /// `device blocks used available capacity% mount point`; both names may hold spaces.
-fn df_line(line: &str) -> Option<Volume> {
+pub(crate) fn df_line(line: &str) -> Option<Volume> {
     line.match_indices("% ").find_map(|(at, _)| {
         let mount_point = Some(line[at + 1..].trim_start()).filter(|it| it.starts_with('/'))?;
         let mut rest = &line[..at];

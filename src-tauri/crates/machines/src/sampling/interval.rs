@@ -26,6 +26,11 @@ impl Interval {
         self.samples.push(Sample::new(name, labels, rounded));
     }
 
+    /// For a large amount whose small changes matter.
+    pub fn add_exact(&mut self, name: &str, labels: &[(&str, &str)], value: u64) {
+        self.samples.push(Sample::new(name, labels, value as f64));
+    }
+
     pub fn add_rate(&mut self, name: &str, labels: &[(&str, &str)], amount: f64) {
         self.add(name, labels, amount / self.span.as_secs_f64());
     }

@@ -1,12 +1,15 @@
 //! One reading a second. A probe may block or fail on its thread; the pacer, on another, keeps
 //! time regardless and says why a second has no samples.
 
+pub(crate) mod events;
 mod interval;
 mod probes;
-mod rates;
-mod snapshot;
+pub(crate) mod rates;
+mod readers;
+pub(crate) mod snapshot;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
+mod watch;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -17,7 +20,9 @@ use std::time::{Duration, Instant};
 use dbdyno_model::{Missing, Result, Sample};
 
 pub(crate) use interval::Interval;
-pub(crate) use probes::{LocalProbe, RemoteProbe};
+pub(crate) use probes::ProcProbe;
+pub(crate) use readers::{LocalReader, RemoteReader};
+pub use watch::Watchlist;
 
 const PERIOD: Duration = Duration::from_secs(1);
 /// The kernel counts in hundredths of a second, which is too coarse for less than this.

@@ -1,123 +1,68 @@
-//! The two ways to read /proc: directly, and through a shell over SSH.
+//! A Linux machine's samples, from one reading of /proc a second.
 
-use std::fmt::Write;
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use dbdyno_model::{Problem, ProblemCode, Result};
+use dbdyno_model::{ProblemCode, Result};
 
+use super::events::{self, Events};
 use super::rates::Rates;
-use super::snapshot::FILES;
-use super::{Interval, Probe};
-use crate::ssh::{Remote, Shell};
+use super::readers::{Reader, Request};
+use super::snapshot::{FILES, Snapshot};
+use super::watch::{Moment, Watch};
+use super::{Interval, Probe, Watchlist};
+use crate::link::Link;
+use crate::listing::Listing;
 
-/// A saturated machine can take seconds to answer; after this long the link counts as dead.
-const PATIENCE: Duration = Duration::from_secs(8);
-const END_OF_ANSWER: &str = "dbdyno-end\n";
+/// Read once, for the size of a page.
+const MAPPINGS: &str = "/proc/self/smaps";
 
-#[derive(Default)]
-pub(crate) struct LocalProbe {
+pub(crate) struct ProcProbe<R> {
+    reader: R,
     rates: Rates,
+    events: Events,
+    watch: Watch,
+    page_bytes: Option<u64>,
 }
 
-impl Probe for LocalProbe {
+impl<R: Reader> ProcProbe<R> {
+    pub fn new(reader: R, link: &Link, list: Watchlist) -> Self {
+        let watch = Watch::new(link, list);
+        Self { reader, rates: Rates::default(), events: Events::default(), watch, page_bytes: None }
+    }
+}
+
+impl<R: Reader> Probe for ProcProbe<R> {
     fn measure(&mut self) -> Result<Option<Interval>> {
-        let contents = FILES.map(|path| std::fs::read(path).unwrap_or_default());
-        let mut text = String::new();
-        for (path, content) in FILES.iter().zip(&contents) {
-            for line in String::from_utf8_lossy(content).lines() {
-                let _ = writeln!(text, "{path}:{line}");
-            }
+        if self.reader.open()? {
+            self.rates = Rates::default();
+            self.watch.forget_counts();
         }
-        self.rates.advance(&text)
-    }
-}
+        let once = self.page_bytes.is_none().then_some(MAPPINGS);
+        let files = FILES.into_iter().chain(events::FILES).chain(once).map(Into::into).collect();
+        let mut request = Request { files, ..Request::default() };
+        self.watch.add_wishes(&mut request);
+        let text = self.reader.read(&request)?;
+        let listing = Listing::new(&text);
+        self.page_bytes = self.page_bytes.or_else(|| page_bytes(&listing));
 
-/// Prints the files for each line that it is sent, at the cost of one process. It ends when its
-/// input does or, should the link die silently, 10 to 15 s after the last request.
-fn remote_loop() -> String {
-    let files = FILES.join(" ");
-    format!(
-        r#"{{
-export LC_ALL=C
-printf '{END_OF_ANSWER}'
-{{
-  while sleep 5; do echo idle; done &
-  while read -r line; do echo read; done
-  echo end
-}} | {{
-  idle=0
-  while read -r word; do
-    case $word in
-      read) idle=0; echo; grep -sv '^intr ' {files}; printf '{END_OF_ANSWER}' ;;
-      idle) idle=$((idle + 1)); [ $idle -lt 3 ] || break ;;
-      *) break ;;
-    esac
-  done
-  kill -TERM -$$
-}}
-exit
-}}
-"#
-    )
-}
-
-pub(crate) struct RemoteProbe {
-    remote: Arc<Remote>,
-    shell: Option<Shell>,
-    rates: Rates,
-    /// Why the last attempt to connect failed, and when the next is due.
-    setback: Option<(Problem, Instant)>,
-    failures: u32,
-}
-
-impl RemoteProbe {
-    pub fn new(remote: Arc<Remote>) -> Self {
-        Self { remote, shell: None, rates: Rates::default(), setback: None, failures: 0 }
-    }
-
-    fn start_loop(&mut self) -> Result<Shell> {
-        if let Some((problem, _)) = self.setback.as_ref().filter(|(_, due)| Instant::now() < *due) {
-            return Err(problem.clone());
-        }
-        self.rates = Rates::default();
-        // The shell reads ahead, so no request may be sent before it says that the loop runs.
-        let started = self.remote.shell().and_then(|mut shell| {
-            shell.ask(&remote_loop(), END_OF_ANSWER, PATIENCE)?;
-            Ok(shell)
-        });
-        self.setback = started.as_ref().err().map(|problem| {
-            let pause = match problem.code {
-                ProblemCode::Unreachable => self.failures.min(4).into(),
-                // Repeated failed logins get an address banned.
-                _ => 60,
-            };
-            (problem.clone(), Instant::now() + Duration::from_secs(pause))
-        });
-        self.failures = if started.is_ok() { 0 } else { self.failures.saturating_add(1) };
-        started
-    }
-}
-
-impl Probe for RemoteProbe {
-    fn measure(&mut self) -> Result<Option<Interval>> {
-        let mut shell = match self.shell.take() {
-            Some(shell) => shell,
-            None => self.start_loop()?,
+        let snapshot = Snapshot::parse(&listing)?;
+        let now = Moment { listing: &listing, at: snapshot.uptime, page_bytes: self.page_bytes };
+        let mut measured = self.rates.advance(snapshot);
+        let mut baseline = Interval::new(Duration::ZERO);
+        let interval = match &mut measured {
+            Ok(interval) => interval.as_mut().unwrap_or(&mut baseline),
+            Err(problem) if problem.code == ProblemCode::Busy => return measured,
+            Err(_) => &mut baseline,
         };
-        let text = shell.ask("\n", END_OF_ANSWER, PATIENCE).inspect_err(|_| {
-            // Whatever broke this connection has most likely broken the idle ones.
-            self.remote.forget_idle();
-        })?;
-        self.shell = Some(shell);
-        self.rates.advance(&text)
+        let events = Events::parse(&listing);
+        events.add_since(&self.events, self.page_bytes, interval);
+        self.events = events;
+        self.watch.observe(&now, interval);
+        measured
     }
 }
 
-impl Drop for RemoteProbe {
-    fn drop(&mut self) {
-        if let Some(shell) = self.shell.take() {
-            self.remote.release(shell);
-        }
-    }
+fn page_bytes(listing: &Listing) -> Option<u64> {
+    let size = listing.field(MAPPINGS, "KernelPageSize")?.strip_suffix("kB")?;
+    size.trim().parse::<u64>().ok()?.checked_mul(1024)
 }

@@ -7,16 +7,15 @@ use super::snapshot::{CPU_STATES, Snapshot};
 use super::{Interval, SHORTEST_SPAN};
 
 /// /proc/diskstats counts in these, whatever the disk's own sector size.
-const SECTOR_BYTES: f64 = 512.0;
+pub(crate) const SECTOR_BYTES: f64 = 512.0;
 
 #[derive(Default)]
-pub(super) struct Rates {
+pub(crate) struct Rates {
     previous: Option<Snapshot>,
 }
 
 impl Rates {
-    pub fn advance(&mut self, text: &str) -> Result<Option<Interval>> {
-        let after = Snapshot::parse(text)?;
+    pub fn advance(&mut self, after: Snapshot) -> Result<Option<Interval>> {
         let Some(before) = &self.previous else {
             self.previous = Some(after);
             return Ok(None);

@@ -23,13 +23,13 @@ pub(super) const FILES: [&str; 9] = [
 ];
 
 /// The first columns of /proc/stat. The two after them, guest time, are part of user and nice.
-pub(super) const CPU_STATES: [&str; 8] =
+pub(crate) const CPU_STATES: [&str; 8] =
     ["user", "nice", "system", "idle", "iowait", "irq", "softirq", "steal"];
 
 const LONGEST_READ: Duration = Duration::from_millis(100);
 
 #[derive(Debug)]
-pub(super) struct Snapshot {
+pub(crate) struct Snapshot {
     pub uptime: Duration,
     pub cores: BTreeMap<u32, [u64; 8]>,
     pub memory: [(&'static str, Option<u64>); 5],
@@ -41,14 +41,13 @@ pub(super) struct Snapshot {
 }
 
 impl Snapshot {
-    /// `text` is a [`Listing`] of [`FILES`].
-    pub fn parse(text: &str) -> Result<Self> {
-        let listing = Listing::new(text);
+    /// From a listing of [`FILES`].
+    pub fn parse(listing: &Listing) -> Result<Self> {
         let bytes = |key| listing.memory_bytes(key);
         let cached = || bytes("Cached")?.checked_add(bytes("Buffers")?);
         let swap_used = || bytes("SwapTotal")?.checked_sub(bytes("SwapFree")?);
         Ok(Self {
-            uptime: uptime(&listing)?,
+            uptime: uptime(listing)?,
             cores: listing.lines("/proc/stat").iter().filter_map(|line| core(line)).collect(),
             memory: [
                 ("total", bytes("MemTotal")),
@@ -61,16 +60,18 @@ impl Snapshot {
             interfaces: devices::counted_interfaces(
                 listing.lines("/proc/net/dev").iter().filter_map(|line| interface(line)).collect(),
             ),
-            pressure: pressure(&listing),
+            pressure: pressure(listing),
         })
     }
 }
 
+/// From the line of /proc/uptime.
+pub(super) fn clock(line: &&str) -> Option<Duration> {
+    let seconds: f64 = line.split(' ').next()?.parse().ok()?;
+    Some(Duration::from_millis((seconds * 1000.0).round() as u64))
+}
+
 fn uptime(listing: &Listing) -> Result<Duration> {
-    let clock = |line: &&str| {
-        let seconds: f64 = line.split(' ').next()?.parse().ok()?;
-        Some(Duration::from_millis((seconds * 1000.0).round() as u64))
-    };
     let lines = listing.lines("/proc/uptime");
     let (Some(first), Some(last)) = (lines.first().and_then(clock), lines.last().and_then(clock))
     else {
@@ -95,13 +96,17 @@ fn core(line: &str) -> Option<(u32, [u64; 8])> {
     Some((words.next()?.strip_prefix("cpu")?.parse().ok()?, numbers(words)?))
 }
 
-fn disks(lines: &[&str]) -> BTreeMap<String, [u64; 8]> {
+pub(crate) fn disks(lines: &[&str]) -> BTreeMap<String, [u64; 8]> {
     let disk = |line| {
         let mut words = str::split_whitespace(line).skip(2);
         let (name, columns) = (words.next()?, numbers::<11>(words)?);
         Some((name, [0, 2, 3, 4, 6, 7, 9, 10].map(|column| columns[column])))
     };
-    let mut all: BTreeMap<&str, [u64; 8]> = lines.iter().copied().filter_map(disk).collect();
+    counted_disks(lines.iter().copied().filter_map(disk).collect())
+}
+
+/// Of all block devices, those on which each byte shows once.
+pub(crate) fn counted_disks(mut all: BTreeMap<&str, [u64; 8]>) -> BTreeMap<String, [u64; 8]> {
     let names: Vec<&str> = all.keys().copied().collect();
     all.retain(|name, _| devices::is_whole_disk(name, &names));
     // Kernels differ in whether a multipath disk is counted, or only its paths.

@@ -4,20 +4,26 @@ use dbdyno_model::{Problem, ProblemCode};
 use proptest::prelude::*;
 
 use super::rates::Rates;
+use super::snapshot::Snapshot;
 use super::*;
+use crate::listing::Listing;
 
 /// Captured 1.15 s apart on a two-core virtual machine.
 const BEFORE: &str = include_str!("../../tests/fixtures/proc-before.txt");
 const AFTER: &str = include_str!("../../tests/fixtures/proc-after.txt");
 
+fn snapshot(text: &str) -> Result<Snapshot> {
+    Snapshot::parse(&Listing::new(text))
+}
+
 fn between(before: &str, after: &str) -> Result<Interval> {
     let mut rates = Rates::default();
-    assert!(rates.advance(before)?.is_none());
-    Ok(rates.advance(after)?.unwrap())
+    assert!(rates.advance(snapshot(before)?)?.is_none());
+    Ok(rates.advance(snapshot(after)?)?.unwrap())
 }
 
 /// By name and label values, of the series whose name starts with `prefix`.
-fn values(interval: &Interval, prefix: &str) -> BTreeMap<String, f64> {
+pub(crate) fn values(interval: &Interval, prefix: &str) -> BTreeMap<String, f64> {
     let key = |sample: &Sample| {
         let labels = sample.series.labels.values();
         labels.fold(sample.series.name.clone(), |key, value| format!("{key} {value}"))
@@ -30,7 +36,7 @@ fn without(text: &str, unwanted: &str) -> String {
     text.lines().filter(|line| !line.contains(unwanted)).flat_map(|line| [line, "\n"]).collect()
 }
 
-fn reason<'a>(interval: &'a Interval, prefix: &str) -> &'a str {
+pub(crate) fn reason<'a>(interval: &'a Interval, prefix: &str) -> &'a str {
     &interval.missing.iter().find(|it| it.prefix == prefix).unwrap().reason
 }
 
@@ -107,9 +113,15 @@ fn a_new_disk_and_a_reset_interface_are_missing_rather_than_spikes() {
 #[test]
 fn a_restart_costs_one_reading() {
     let mut rates = Rates::default();
-    rates.advance(AFTER).unwrap();
-    assert_eq!(rates.advance(BEFORE).unwrap_err().message, "The machine has restarted.");
-    assert_eq!(rates.advance(AFTER).unwrap().unwrap().span, Duration::from_millis(1150));
+    rates.advance(snapshot(AFTER).unwrap()).unwrap();
+    assert_eq!(
+        rates.advance(snapshot(BEFORE).unwrap()).unwrap_err().message,
+        "The machine has restarted."
+    );
+    assert_eq!(
+        rates.advance(snapshot(AFTER).unwrap()).unwrap().unwrap().span,
+        Duration::from_millis(1150)
+    );
 }
 
 #[test]

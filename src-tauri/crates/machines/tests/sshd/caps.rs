@@ -11,14 +11,14 @@ use crate::server::{Server, eventually, fails, journalled, say, skip_unless, suc
 
 const BOTH: Cap = Cap { cores: Some(0.05), memory_bytes: Some(32 << 20) };
 
-fn has_cgroups() -> bool {
+pub fn has_cgroups() -> bool {
     let writable = "cd /sys/fs/cgroup && { [ -w cpu -a -w memory ] || grep -w memory \
                     cgroup.controllers && [ -w . -a ! -e cgroup.type ]; }";
     skip_unless(succeeds(writable), "a cap needs root and writable cgroups").is_some()
 }
 
 /// Lifted even if the test fails.
-struct Capped(SavedCap);
+pub struct Capped(pub SavedCap);
 
 impl Drop for Capped {
     fn drop(&mut self) {

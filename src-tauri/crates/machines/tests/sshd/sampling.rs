@@ -4,7 +4,7 @@ use std::net::{TcpListener, TcpStream};
 use std::sync::mpsc::{self, Receiver};
 use std::time::Instant;
 
-use dbdyno_machines::{Link, Reading, Sampler};
+use dbdyno_machines::{Link, Reading, Sampler, Watchlist};
 use dbdyno_model::series::*;
 
 use crate::cable::Cable;
@@ -17,12 +17,16 @@ pub struct Feed {
 
 impl Feed {
     pub fn of(link: &Link) -> Self {
+        Self::watching(link, Watchlist::default())
+    }
+
+    pub fn watching(link: &Link, list: Watchlist) -> Self {
         let (sender, readings) = mpsc::channel();
-        Self { _sampler: link.sample(move |reading| drop(sender.send(reading))), readings }
+        Self { _sampler: link.watch(list, move |reading| drop(sender.send(reading))), readings }
     }
 
     /// The readings up to and with the first that `is_last` picks.
-    fn until(&self, is_last: impl Fn(&Reading) -> bool) -> Vec<Reading> {
+    pub fn until(&self, is_last: impl Fn(&Reading) -> bool) -> Vec<Reading> {
         let mut readings = Vec::new();
         while !readings.last().is_some_and(&is_last) {
             assert!(readings.len() < 60, "{:?}", readings.last());
@@ -36,9 +40,17 @@ impl Feed {
     }
 }
 
+/// Of the first series with that name.
+pub fn value(reading: &Reading, name: &str) -> Option<f64> {
+    reading.samples.iter().find(|it| it.series.name == name).map(|it| it.value)
+}
+
+pub fn lacks(reading: &Reading, prefix: &str, words: &str) -> bool {
+    reading.missing.iter().any(|it| it.prefix == prefix && it.reason.contains(words))
+}
+
 fn is_gap(reading: &Reading, words: &str) -> bool {
-    let explains = |it: &dbdyno_model::Missing| it.prefix.is_empty() && it.reason.contains(words);
-    reading.samples.is_empty() && reading.missing.iter().any(explains)
+    reading.samples.is_empty() && lacks(reading, "", words)
 }
 
 #[test]

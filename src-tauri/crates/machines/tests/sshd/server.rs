@@ -146,6 +146,7 @@ impl Server {
             key: Some(self.path("key")),
             known_hosts: Some(self.path("known_hosts")),
             ssh_config: Some(self.path("ssh_config")),
+            ..Machine::default()
         }
     }
 
