@@ -1,35 +1,66 @@
-// `npm run bench`: DB Dyno against sysbench. docs/performance.md describes the method.
+// `npm run bench`: DB Dyno against sysbench (docs/performance.md), and in the lab (docs/lab.md).
 
-import { existsSync } from 'node:fs';
-import { availableParallelism, cpus, release, totalmem } from 'node:os';
+import { existsSync, mkdirSync } from 'node:fs';
+import { availableParallelism, constants, cpus, release, totalmem } from 'node:os';
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { removeFolder, temporaryFolder } from '../tests/support';
+import { type LabSettings, PLANTS, SETS, lab } from './benchmark/lab';
 import { loading } from './benchmark/loading';
 import { overhead } from './benchmark/overhead';
 import { reactions } from './benchmark/reactions';
 import { type Finding, type Settings, markdown } from './benchmark/rounds';
+import { sampling } from './benchmark/sampling';
 import { buildRelease } from './build';
 import { Refusal, announce, ask } from './commands';
 import { binaryPath } from './layout';
 import { provideBuildTools } from './prerequisites';
 import { BENCHMARK_PACKAGES, provideServers } from './servers';
 
-const CASES: Record<string, (settings: Settings) => Promise<Finding[]>> = {
+const CASES: Record<string, (settings: Settings & LabSettings) => Promise<Finding[]>> = {
   'postgres-point': (settings) => overhead('PostgreSQL', 'oltp_point_select', settings),
   'postgres-mixed': (settings) => overhead('PostgreSQL', 'oltp_read_write', settings),
   'mariadb-point': (settings) => overhead('MariaDB', 'oltp_point_select', settings),
   'mariadb-mixed': (settings) => overhead('MariaDB', 'oltp_read_write', settings),
   loading,
   reactions,
+  sampling,
+  lab,
+};
+
+const PACKAGES: Record<string, string[]> = {
+  sampling: ['openssh-server', 'openssh-client', 'openssl', 'libnss-wrapper'],
+  lab: ['gcc', 'iproute2'],
 };
 
 const USAGE = `npm run bench -- [CASE...] [--rounds 6] [--seconds 3] [--rows 500000] [--binary PATH]
-Cases: ${Object.keys(CASES).join(', ')}`;
+                 [--set proof|tuning] [--plants A,B] [--keep FOLDER]
+Cases: ${Object.keys(CASES).join(', ')}
+Plants: ${PLANTS.map(({ name }) => name).join(', ')}`;
+
+const fromCaller = (path: string) => path && resolve(process.env.INIT_CWD ?? '', path);
+
+function labSettings(values: Record<'set' | 'plants' | 'keep', string>): LabSettings {
+  if (!Object.hasOwn(SETS, values.set)) throw new Error(`There is no set "${values.set}".`);
+  const plants = values.plants.split(',').filter(Boolean);
+  const unknown = plants.find((plant) => !PLANTS.some(({ name }) => name === plant));
+  if (unknown) throw new Error(`There is no plant "${unknown}".`);
+  const keep = fromCaller(values.keep);
+  if (keep) mkdirSync(keep, { recursive: true });
+  return { set: values.set as LabSettings['set'], plants, keep };
+}
 
 function readArguments() {
   const text = (value: string) => ({ type: 'string', default: value }) as const;
-  const options = { rounds: text('6'), seconds: text('3'), rows: text('500000'), binary: text('') };
+  const options = {
+    rounds: text('6'),
+    seconds: text('3'),
+    rows: text('500000'),
+    binary: text(''),
+    set: text('proof'),
+    plants: text(''),
+    keep: text(''),
+  };
   try {
     const { values, positionals } = parseArgs({ options, allowPositionals: true });
     const unknown = positionals.find((name) => !Object.hasOwn(CASES, name));
@@ -38,10 +69,10 @@ function readArguments() {
       if (!/^[1-9]\d*$/.test(values[name])) throw new Error(`--${name} takes a whole number.`);
       return Number(values[name]);
     };
-    const binary = values.binary && resolve(process.env.INIT_CWD ?? '', values.binary);
+    const binary = fromCaller(values.binary);
     if (binary && !existsSync(binary)) throw new Error(`${binary} does not exist.`);
     const counts = { rounds: count('rounds'), seconds: count('seconds'), rows: count('rows') };
-    return { names: positionals, settings: { binary, ...counts } };
+    return { names: positionals, settings: { binary, ...counts, ...labSettings(values) } };
   } catch (error) {
     throw new Refusal(`${(error as Error).message}\n${USAGE}`);
   }
@@ -63,7 +94,11 @@ function serverVersions(): string[] {
 }
 
 const { names, settings } = readArguments();
-provideServers(BENCHMARK_PACKAGES, 'for the benchmark');
+const chosen = Object.entries(CASES).filter(([name]) => names.length === 0 || names.includes(name));
+provideServers(
+  [...BENCHMARK_PACKAGES, ...chosen.flatMap(([name]) => PACKAGES[name] ?? [])],
+  'for the benchmark',
+);
 if (!settings.binary) {
   provideBuildTools();
   buildRelease();
@@ -72,13 +107,15 @@ if (!settings.binary) {
 
 // Servers die with this process; their folders should too, also after Ctrl-C.
 const scratch = (process.env.TMPDIR = temporaryFolder('bench'));
-process.on('exit', () => removeFolder(scratch)).on('SIGINT', () => process.exit(130));
+process.on('exit', () => removeFolder(scratch));
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
+  process.on(signal, () => process.exit(128 + constants.signals[signal]));
+}
 
 const findings: Finding[] = [];
-for (const [name, measure] of Object.entries(CASES)) {
-  if (names.length > 0 && !names.includes(name)) continue;
+for (const [name, measure] of chosen) {
   announce(name);
   findings.push(...(await measure(settings)));
 }
 console.log(`\n${conditions(settings)}\n\n${markdown(findings)}`);
-process.exitCode = findings.every((finding) => finding.passed) ? 0 : 1;
+if (!findings.every((finding) => finding.passed)) process.exitCode = 1;

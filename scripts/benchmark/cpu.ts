@@ -1,6 +1,7 @@
 // CPU time, from /proc.
 
 import { readFileSync } from 'node:fs';
+import { descendants } from '../../tests/support';
 import { Refusal, ask } from '../commands';
 
 const TICKS_PER_SECOND = Number(ask(['getconf', 'CLK_TCK']) ?? 100);
@@ -26,4 +27,26 @@ export function idleSeconds(core: number): number {
   const line = new RegExp(`^cpu${core} (.*)`, 'm').exec(readFileSync('/proc/stat', 'utf8'))?.[1];
   const [, , , idle, iowait] = (line ?? '').split(' ');
   return (Number(idle) + Number(iowait)) / TICKS_PER_SECOND;
+}
+
+/** Of a process, all that descend from it, and those of them that have ended: fields 14 to 17. */
+export function familySeconds(pid: number): number {
+  const ticks = [pid, ...descendants(pid)].flatMap((member) => {
+    try {
+      const stat = readFileSync(`/proc/${member}/stat`, 'utf8');
+      return stat
+        .slice(stat.lastIndexOf(')') + 2)
+        .split(' ')
+        .slice(11, 15)
+        .map(Number);
+    } catch {
+      return [];
+    }
+  });
+  return ticks.reduce((sum, each) => sum + each, 0) / TICKS_PER_SECOND;
+}
+
+/** Of one thread, to the nanosecond. */
+export function threadSeconds(id: number): number {
+  return Number(readFileSync(`/proc/${id}/task/${id}/schedstat`, 'utf8').split(' ')[0]) / 1e9;
 }

@@ -86,5 +86,9 @@ export function markdown(findings: Finding[]): string {
     passed ? 'pass' : '**miss**',
   ]);
   const head = ['measure', 'DB Dyno', 'sysbench', 'ratio', 'sysbench to itself', 'bar', 'result'];
+  return table(head, rows);
+}
+
+export function table(head: string[], rows: string[][]): string {
   return [head, head.map(() => '---'), ...rows].map((row) => `| ${row.join(' | ')} |`).join('\n');
 }
