@@ -12,6 +12,8 @@ use crate::ssh::{Remote, Shell};
 /// A saturated machine can take seconds to answer; after this long the link counts as dead.
 const PATIENCE: Duration = Duration::from_secs(8);
 const END_OF_ANSWER: &str = "dbdyno-end\n";
+/// A shell reads byte by byte, which for more children than this costs more than a `cat`.
+const MOST_READ_BY_SHELL: usize = 200;
 /// Read after the children. It is /proc/uptime, spelled so that a listing keeps the two apart.
 pub(super) const CLOSING_CLOCK: &str = "/proc/./uptime";
 
@@ -20,12 +22,18 @@ pub(super) const CLOSING_CLOCK: &str = "/proc/./uptime";
 pub(crate) struct Request {
     /// No path holds a line break or ends in a space.
     pub files: Vec<String>,
-    /// Of each of these processes: every child's `schedstat`, and then its own `stat`.
-    pub timed: Vec<u32>,
-    /// Of each of these: its own and every child's `statm`.
-    pub weighed: Vec<u32>,
+    pub censuses: Vec<Census>,
     /// Mount points, whose lines of `df -Pk` are listed under `df`.
     pub mounts: Vec<String>,
+}
+
+/// The `schedstat` of each child of a process, and then its own `stat`.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Census {
+    pub pid: u32,
+    pub expected_children: usize,
+    /// Whether to read the `statm` of them all too.
+    pub weighs: bool,
 }
 
 pub(crate) trait Reader: Send + 'static {
@@ -54,12 +62,12 @@ impl Reader for LocalReader {
         };
         let children = |pid| std::fs::read_to_string(children_file(pid)).unwrap_or_default();
         request.files.iter().cloned().for_each(&mut read);
-        for &pid in &request.timed {
+        for &Census { pid, .. } in &request.censuses {
             children(pid).split_whitespace().for_each(|it| read(format!("/proc/{it}/schedstat")));
             read(format!("/proc/{pid}/stat"));
         }
         read(CLOSING_CLOCK.into());
-        for &pid in &request.weighed {
+        for &Census { pid, .. } in request.censuses.iter().filter(|it| it.weighs) {
             let family = format!("{pid} {}", children(pid));
             family.split_whitespace().for_each(|it| read(format!("/proc/{it}/statm")));
         }
@@ -84,9 +92,15 @@ fn remote_loop() -> String {
     format!(
         r#"{{
 export LC_ALL=C
+newline='
+'
 exec 2>/dev/null
 printf '{END_OF_ANSWER}'
-children() {{ kin=; read -r kin <"/proc/$1/task/$1/children"; }}
+count() {{
+  main=$1 kin= file=/proc/$1/task/$1/children
+  if [ $2 -gt {MOST_READ_BY_SHELL} ]; then kin=$(cat $file); else read -r kin <$file; fi
+  timed=$timed${{kin:+ $kin}} mains="$mains /proc/$1/stat"
+}}
 {{
   while sleep 5; do echo idle; done &
   while read -r line; do printf '%s\n' "$line"; done
@@ -97,19 +111,16 @@ children() {{ kin=; read -r kin <"/proc/$1/task/$1/children"; }}
     case $word in
       forget) set -- ;;
       file) set -- "$@" "$rest" ;;
-      time) children $rest; timed=$timed${{kin:+ $kin}} mains="$mains /proc/$rest/stat" ;;
-      weigh) children $rest; weighed="$weighed $rest $kin" ;;
-      space) space=$space$(df -Pk "$rest")'
-' ;;
+      count) count $rest ;;
+      weigh) count $rest; weighed="$weighed $main $kin" ;;
+      space) figures=$(df -Pk "$rest"); space="${{space}}df:${{figures#*$newline}}$newline" ;;
       read)
         [ -z "$timed" ] || [ "$timed" = "$listed" ] ||
           listed=$timed times=$(printf '/proc/%s/schedstat ' $timed)
         echo
         grep -sv '^intr ' "$@" ${{timed:+$times}} $mains {CLOSING_CLOCK} \
           ${{weighed:+$(printf '/proc/%s/statm ' $weighed)}}
-        [ -z "$space" ] || (IFS='
-'; set -f; printf 'df:%s\n' $space)
-        printf '{END_OF_ANSWER}'
+        printf '%s{END_OF_ANSWER}' "$space"
         idle=0 timed= mains= weighed= space= ;;
       idle) idle=$((idle + 1)); [ $idle -lt 3 ] || break ;;
       *) break ;;
@@ -180,8 +191,10 @@ impl Reader for RemoteReader {
         }
         // The dot keeps a space at the end of the name.
         lines.extend(request.mounts.iter().map(|mount| format!("space {mount}/.\n")));
-        lines.extend(request.weighed.iter().map(|pid| format!("weigh {pid}\n")));
-        lines.extend(request.timed.iter().map(|pid| format!("time {pid}\n")));
+        for Census { pid, expected_children, weighs } in &request.censuses {
+            let word = if *weighs { "weigh" } else { "count" };
+            let _ = writeln!(lines, "{word} {pid} {expected_children}");
+        }
         let text = shell.ask(&(lines + "read\n"), END_OF_ANSWER, PATIENCE).inspect_err(|_| {
             // Whatever broke this connection has most likely broken the idle ones.
             self.remote.forget_idle();

@@ -12,18 +12,18 @@ use dbdyno_model::series::*;
 use super::Moment;
 use super::hierarchy::Account;
 use crate::listing::Listing;
-use crate::sampling::readers::{CLOSING_CLOCK, Request, children_file};
+use crate::sampling::readers::{CLOSING_CLOCK, Census, Request, children_file};
 use crate::sampling::{Interval, SHORTEST_SPAN, snapshot};
 
 /// USER_HZ, in which `stat` counts.
 const TICKS_PER_SECOND: f64 = 100.0;
 /// A census is taken each second up to this many children, and less often above.
-const CHILDREN_PER_SECOND: usize = 80;
+const CHILDREN_PER_SECOND: usize = 40;
 /// Memory changes slowly, and is not read at every census.
-const CENSUSES_PER_WEIGHING: u32 = 4;
+const CENSUSES_PER_WEIGHING: u32 = 5;
 /// Files that may be read ahead of that pace, to get a figure soon after a change.
 const MOST_CREDIT: isize = 4000;
-const CREDIT_PER_SECOND: isize = 120;
+const CREDIT_PER_SECOND: isize = 60;
 
 /// From /proc/PID/stat.
 #[derive(Debug, Clone, Copy)]
@@ -133,8 +133,8 @@ impl Family {
         let is_stale = self.censuses_since_weighing >= CENSUSES_PER_WEIGHING;
         let weighs = counts && (is_stale || self.memory_bytes.is_none());
         self.has_asked = (counts, weighs);
-        request.timed.extend(counts.then_some(self.pid));
-        request.weighed.extend(weighs.then_some(self.pid));
+        let census = Census { pid: self.pid, expected_children: self.children, weighs };
+        request.censuses.extend(counts.then_some(census));
         if let Some(account) = account.filter(|_| self.is_large()) {
             request.files.push(account.usage_file());
             request.files.extend(counts.then(|| account.members_file()));
@@ -214,7 +214,8 @@ impl Family {
         })
     }
 
-    /// Each process's private pages, and the shared ones of the process that has the most.
+    /// Each process's private pages beyond those it inherited, and the shared ones of the process
+    /// that has the most. The exact figure, PSS, is closed to other accounts and far more costly.
     fn weigh(&self, now: &Moment, children: &BTreeSet<&str>) -> Option<f64> {
         let pages = |pid: &str| {
             let mut columns = numbers(now.listing, pid, "statm").skip(1);
@@ -223,7 +224,7 @@ impl Family {
         };
         let main = pages(&self.pid.to_string())?;
         let (private, shared) = (children.iter().filter_map(|pid| pages(pid)))
-            .fold(main, |all, child| (all.0 + child.0, all.1.max(child.1)));
+            .fold(main, |all, child| (all.0 + (child.0 - main.0).max(0.0), all.1.max(child.1)));
         Some((private + shared) * now.page_bytes? as f64)
     }
 }

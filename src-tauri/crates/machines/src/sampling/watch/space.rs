@@ -13,7 +13,7 @@ use crate::sampling::readers::Request;
 use crate::volumes;
 
 /// Each look costs a process. The figure is held in between.
-const SECONDS_BETWEEN_LOOKS: u32 = 5;
+const SECONDS_BETWEEN_LOOKS: u32 = 10;
 
 pub(super) struct Space {
     unplaced: Vec<Lookup<Volume>>,

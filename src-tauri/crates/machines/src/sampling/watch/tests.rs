@@ -49,8 +49,8 @@ impl Bench {
         let mut request = Request { files, ..Request::default() };
         self.server.add_wishes(&mut request);
         let is_asked = |line: &&str| match line {
-            _ if line.contains("/schedstat:") => !request.timed.is_empty(),
-            _ if line.contains("/statm:") => !request.weighed.is_empty(),
+            _ if line.contains("/schedstat:") => !request.censuses.is_empty(),
+            _ if line.contains("/statm:") => request.censuses.iter().any(|it| it.weighs),
             _ => request.files.iter().any(|path| line.starts_with(path)),
         };
         let lines: Vec<_> = text.lines().filter(is_asked).collect();
@@ -103,7 +103,7 @@ fn a_captured_v1_server_gives_the_values_worked_out_by_hand() {
     let interval = bench.second(AFTER);
     let expected = table([
         ("process.cpu_cores db", 0.1956),     // 211,267,628 ns / 1.08 s
-        ("process.memory_bytes db", 1.839e6), // (28 + 28 + 393) x 4,096
+        ("process.memory_bytes db", 1.724e6), // (28 + 0 + 393) x 4,096
         ("process.allowed_cores db", 2.0),
         ("process.cores_busy_percent db", 75.0),
         ("cgroup.quota_cores db", 0.2),
@@ -191,7 +191,7 @@ fn a_thousand_backends_are_read_seldom_and_their_rate_is_held() {
     // The idle server's rate is not shown for the busy one.
     assert_eq!(rates[..2], [None; 2]);
     assert!(rates[3..].iter().all(|cores| *cores == Some(1.0)), "{rates:?}");
-    assert!(bench.files_read < 10_000, "{}", bench.files_read);
+    assert!(bench.files_read < 7000, "{}", bench.files_read);
 }
 
 #[test]
@@ -204,8 +204,8 @@ fn a_cgroup_s_total_serves_only_while_the_server_is_alone_in_it() {
             format!("{family}{members}{stranger}/cg/a/b:c/cpu.stat:usage_usec {usage}\n")
         };
         let mut bench = Bench::written(&text(0));
-        let rates: Vec<_> = (0..14).map(|second| bench.cores(&text(second))).collect();
-        assert_eq!(rates[10..], [Some(expected); 4]);
+        let rates: Vec<_> = (0..20).map(|second| bench.cores(&text(second))).collect();
+        assert_eq!(rates[16..], [Some(expected); 4]);
     }
 }
 
