@@ -63,7 +63,7 @@
   <Tile
     class="h-full"
     title={panel.title}
-    unit={panel.title.toLowerCase().includes(` ${panel.unit}`) ? '' : panel.unit}
+    unit={panel.title.toLowerCase().split(' ').includes(panel.unit) ? '' : panel.unit}
     {owner}
     aside={blank ? undefined : `at ${clock(seconds)}`}
     ontable={blank ? undefined : () => (asTable = true)}

@@ -39,8 +39,13 @@
       </span>
     {/if}
     <span class="truncate font-semibold" {title}>{title}</span>
-    <span class="flex-1 text-xs whitespace-nowrap text-faint">{unit}</span>
-    <span class="mr-0.5 text-xs whitespace-nowrap text-soft tabular-nums">{aside}</span>
+    <!-- Where room is short, the aside wraps out of sight before the title is cut. -->
+    <span
+      class="mr-0.5 flex h-4 min-w-min flex-1 flex-wrap justify-between gap-x-1.5 overflow-hidden text-xs whitespace-nowrap"
+    >
+      <span class="h-4 text-faint">{unit}</span>
+      <span class="text-soft tabular-nums">{aside}</span>
+    </span>
     {#if onsave}{@render tool(ImageDown, 'Save as a PNG', onsave)}{/if}
     {#if ontable}{@render tool(Table2, 'Show as a table', ontable)}{/if}
   </figcaption>

@@ -14,8 +14,11 @@
   const saving = new Task();
 
   async function save() {
-    const replaces = catalog.localLimits ? 'local' : null;
-    await call('save_machine', { name: 'local', replaces, machine: { limits: readLimits(typed) } });
+    await call('save_machine', {
+      name: 'local',
+      replaces: null,
+      machine: { limits: readLimits(typed) },
+    });
     await catalog.refresh();
   }
 
