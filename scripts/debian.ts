@@ -5,6 +5,7 @@ import { Refusal, announce, ask, run, succeeds } from './commands';
 
 /** The services that a package would start and enable. Tests run private servers instead. */
 const SERVICES: Record<string, string> = {
+  'prometheus-node-exporter': 'prometheus-node-exporter',
   postgresql: 'postgresql',
   'mariadb-server': 'mariadb',
   'openssh-server': 'ssh',

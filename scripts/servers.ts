@@ -18,6 +18,7 @@ export const TEST_PACKAGES = [
     'libnss-wrapper',
     'tcsh',
     'busybox',
+    'prometheus-node-exporter',
   ],
   ...['gnome-keyring', 'dbus-x11'],
   ...['webkit2gtk-driver', 'xvfb', 'xauth', 'xdotool', 'fonts-noto-cjk'],

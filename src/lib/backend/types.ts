@@ -154,6 +154,14 @@ workloads?: Array<string>, clients?: Setting, warmup?: Seconds, duration?: Secon
 export type Control = { "action": "skip", run: string, } | { "action": "stop" };
 
 /**
+ * A query that is run on the primary each second. It gives one number, or rows of a label and a
+ * number.
+ */
+export type Counter = { sql: string, kind: CounterKind, unit?: string, };
+
+export type CounterKind = "counter" | "gauge" | "buckets";
+
+/**
  * The state of the data when a run began.
  */
 export type DatasetUse = { reused: boolean, rows: number,
@@ -174,6 +182,12 @@ earlier_writing_runs: number, ddl: Array<string>, };
  * A whole block device.
  */
 export type Disk = { name: string, model: string | null, size_bytes: number | null, rotational: boolean | null, };
+
+export type Evidence = { text: string,
+/**
+ * The id of the panel that shows it.
+ */
+panel: string | null, };
 
 export type ExportFormat = "csv" | "json";
 
@@ -232,11 +246,22 @@ failed: number, };
 
 export type FigureSpec = { runs: Array<string>, measure: Measure, };
 
+/**
+ * A pattern in one run, or across a session's runs.
+ */
+export type Finding = { kind: FindingKind, message: string, panel: string | null, };
+
+export type FindingKind = "dips" | "level_shift" | "growing_lag" | "filling_disk" | "knee" | "limit_moves" | "correlation";
+
 export type Hardware = { hostname: string | null, os: string | null, kernel: string | null, architecture: string | null, cpu_model: string | null,
 /**
  * Logical CPUs: what "100% CPU" means.
  */
-cores: number | null, physical_cores: number | null, memory_bytes: number | null, disks: Array<Disk>, volumes: Array<Volume>, };
+cores: number | null, physical_cores: number | null, memory_bytes: number | null, disks: Array<Disk>, volumes: Array<Volume>,
+/**
+ * As the inventory declares them.
+ */
+limits: RatedLimits | null, };
 
 /**
  * A host key that no known_hosts file lists, waiting for the user's approval.
@@ -300,7 +325,7 @@ binaries?: string, wal_folder?: string, standbys?: Array<Standby>, };
  */
 export type InventoryView = { path: string,
 /**
- * Without `local`.
+ * With `local` only if it has limits.
  */
 machines: { [key in string]: Machine }, targets: { [key in string]: TargetView },
 /**
@@ -360,9 +385,14 @@ problem: Problem | null, };
  */
 export type Machine = {
 /**
- * `[user@]host[:port]`, where the host may be an alias.
+ * `[user@]host[:port]`, where the host may be an alias. Empty for a machine that is only
+ * watched through `node_exporter`, and for `local`.
  */
-ssh: string,
+ssh?: string,
+/**
+ * The URL of its metrics, where there is no SSH.
+ */
+node_exporter?: string, limits?: RatedLimits,
 /**
  * A private key file. Without one: the agent, the configured or usual keys, then a password.
  */
@@ -379,7 +409,9 @@ ssh_config?: string, };
 /**
  * A stretch of time to point out on every panel.
  */
-export type Mark = { id: string, from_seconds: number, to_seconds: number, label: string, detail: string, };
+export type Mark = { id: string, kind: MarkKind, from_seconds: number, to_seconds: number, label: string, detail: string, };
+
+export type MarkKind = "outage" | "out_of_memory" | "checkpoint" | "vacuum";
 
 export type Measure = "tps" | "qps" | "latency_mean" | "latency_p50" | "latency_p95" | "latency_p99";
 
@@ -399,7 +431,11 @@ export type NodeRecord = {
 /**
  * The target's name, and the role if there are several nodes: "pg standby 2".
  */
-name: string, role: string, machine: string | null, };
+name: string, role: string, machine: string | null,
+/**
+ * The machine's disks that hold its data, and its log, where that could be found.
+ */
+data_disks: Array<string>, wal_disks: Array<string>, };
 
 export type OptionDomain = { "type": "flag" } | { "type": "integer", min: number, max: number, } | { "type": "decimal", min: number, max: number, } | { "type": "choice", choices: Array<string>, };
 
@@ -415,11 +451,15 @@ only_when: [string, Scalar] | null, };
 
 export type Panel = { id: string, topic: PanelTopic,
 /**
- * Absent for the load's own panels.
+ * Only for a machine's panels.
  */
-machine: string | null, title: string,
+machine: string | null,
 /**
- * "TPS", "ms", "%", "MB/s", "IOPS", "GiB", "/s" or "requests".
+ * Only for the panels of a node's engine. Those with neither are the load's.
+ */
+node: string | null, title: string,
+/**
+ * "TPS", "ms", "MB/s" and so on.
  */
 unit: string, stacked: boolean,
 /**
@@ -427,9 +467,19 @@ unit: string, stacked: boolean,
  */
 max: number | null, lines: Array<PanelLine>,
 /**
+ * Drawn as horizontal lines.
+ */
+limits: Array<PanelLimit>,
+/**
  * Why the newest tick had nothing for this panel.
  */
 missing: string | null, };
+
+export type PanelLimit = {
+/**
+ * "rated 140 MB/s", "8 cores".
+ */
+label: string, value: number, };
 
 export type PanelLine = {
 /**
@@ -444,7 +494,7 @@ points: Array<[number, number | null]>, };
 /**
  * In the order of display.
  */
-export type PanelTopic = "throughput" | "latency" | "errors" | "cpu" | "disk_throughput" | "network" | "disk_operations" | "disk_wait" | "disk_queue" | "cores" | "memory" | "pressure";
+export type PanelTopic = "throughput" | "latency" | "errors" | "generator" | "waits" | "wal" | "replica_lag" | "wal_operations" | "wal_latency" | "checkpoint_age" | "cache" | "dirty_pages" | "cleanup" | "contention" | "threads" | "round_trip" | "counter" | "cpu" | "disk_throughput" | "network" | "disk_operations" | "disk_wait" | "disk_queue" | "cores" | "server_cpu" | "throttling" | "memory" | "server_memory" | "swap" | "pressure" | "free_space" | "retransmits";
 
 /**
  * A pasted URL, taken apart for the form that it was pasted into.
@@ -549,9 +599,18 @@ export type Proposal = {
  */
 found: string, stop: string, start: string, };
 
-export type Reply = { "command": "about", "value": About } | { "command": "workloads", "value": Array<WorkloadInfo> } | { "command": "inventory", "value": InventoryView } | { "command": "save_machine", "value": null } | { "command": "remove_machine", "value": null } | { "command": "test_machine", "value": Hardware } | { "command": "parse_url", "value": ParsedUrl } | { "command": "save_target", "value": SecretHome | null } | { "command": "remove_target", "value": null } | { "command": "test_target", "value": TargetFacts } | { "command": "clean_target", "value": Array<string> } | { "command": "save_nodes", "value": null } | { "command": "propose_commands", "value": Array<NodeProposal> } | { "command": "installations", "value": Array<Installation> } | { "command": "create_instance", "value": TargetFacts } | { "command": "destroy_instance", "value": null } | { "command": "search_knobs", "value": Array<KnobInfo> } | { "command": "search_machine_knobs", "value": Array<KnobInfo> } | { "command": "tuning_choices", "value": TuningChoices } | { "command": "approve", "value": null } | { "command": "provide_secret", "value": SecretHome } | { "command": "trust_host_key", "value": null } | { "command": "quick_start", "value": Profile } | { "command": "postgres_quick_start", "value": Profile } | { "command": "plan", "value": Plan } | { "command": "check", "value": CheckedPlan } | { "command": "start", "value": string } | { "command": "resume", "value": null } | { "command": "leftovers", "value": Array<Leftover> } | { "command": "restore", "value": Restoration } | { "command": "forget", "value": null } | { "command": "control", "value": null } | { "command": "sessions", "value": Array<SessionListing> } | { "command": "session", "value": SessionReport } | { "command": "annotate", "value": null } | { "command": "delete_session", "value": null } | { "command": "figure", "value": FigureData };
+/**
+ * What a machine was sold with. The disk's are for each disk, reads and writes together.
+ */
+export type RatedLimits = { iops?: number, disk_mb_per_second?: number,
+/**
+ * In each direction.
+ */
+link_mbit_per_second?: number, };
 
-export type Request = { "command": "about", } | { "command": "workloads", } | { "command": "inventory", } | { "command": "save_machine", name: string, replaces: string | null, machine: Machine, } | { "command": "remove_machine", name: string, } | { "command": "test_machine", name: string, machine: Machine | null, } | { "command": "parse_url", url: string, } | { "command": "save_target", name: string, replaces: string | null, target: TargetForm, } | { "command": "remove_target", name: string, } | { "command": "test_target", name: string, target: TargetForm | null, } | { "command": "clean_target", name: string, } | { "command": "save_nodes", name: string, nodes: Array<TargetNode>, before_run: string | null, after_run: string | null, } | { "command": "propose_commands", name: string, } | { "command": "installations", machine: string, } | { "command": "create_instance", name: string, instance: Instance | null, } | { "command": "destroy_instance", name: string, } | { "command": "search_knobs", target: string, query: string, } | { "command": "search_machine_knobs", target: string, query: string, } | { "command": "tuning_choices", target: string, } | { "command": "approve", approval: Approval, } | { "command": "provide_secret", id: string, secret: Secret, } | { "command": "trust_host_key", host: string, fingerprint: string, } | { "command": "quick_start", } | { "command": "postgres_quick_start", } | { "command": "plan", profile: Profile, } | { "command": "check", profile: Profile, } | { "command": "start", profile: Profile, } | { "command": "resume", session: string, failed: boolean, } | { "command": "leftovers", } | { "command": "restore", } | { "command": "forget", leftover: number, } | { "command": "control", session: string, control: Control, } | { "command": "sessions", } | { "command": "session", session: string, } | { "command": "annotate", session: string, name: string, tags: Array<string>, notes: string, } | { "command": "delete_session", session: string, } | { "command": "figure", figure: FigureSpec, };
+export type Reply = { "command": "about", "value": About } | { "command": "workloads", "value": Array<WorkloadInfo> } | { "command": "inventory", "value": InventoryView } | { "command": "save_machine", "value": null } | { "command": "remove_machine", "value": null } | { "command": "test_machine", "value": Hardware } | { "command": "parse_url", "value": ParsedUrl } | { "command": "save_target", "value": SecretHome | null } | { "command": "remove_target", "value": null } | { "command": "test_target", "value": TargetFacts } | { "command": "clean_target", "value": Array<string> } | { "command": "save_nodes", "value": null } | { "command": "save_counters", "value": null } | { "command": "propose_commands", "value": Array<NodeProposal> } | { "command": "installations", "value": Array<Installation> } | { "command": "create_instance", "value": TargetFacts } | { "command": "destroy_instance", "value": null } | { "command": "search_knobs", "value": Array<KnobInfo> } | { "command": "search_machine_knobs", "value": Array<KnobInfo> } | { "command": "tuning_choices", "value": TuningChoices } | { "command": "approve", "value": null } | { "command": "provide_secret", "value": SecretHome } | { "command": "trust_host_key", "value": null } | { "command": "quick_start", "value": Profile } | { "command": "postgres_quick_start", "value": Profile } | { "command": "plan", "value": Plan } | { "command": "check", "value": CheckedPlan } | { "command": "start", "value": string } | { "command": "resume", "value": null } | { "command": "leftovers", "value": Array<Leftover> } | { "command": "restore", "value": Restoration } | { "command": "forget", "value": null } | { "command": "control", "value": null } | { "command": "sessions", "value": Array<SessionListing> } | { "command": "session", "value": SessionReport } | { "command": "annotate", "value": null } | { "command": "delete_session", "value": null } | { "command": "figure", "value": FigureData };
+
+export type Request = { "command": "about", } | { "command": "workloads", } | { "command": "inventory", } | { "command": "save_machine", name: string, replaces: string | null, machine: Machine, } | { "command": "remove_machine", name: string, } | { "command": "test_machine", name: string, machine: Machine | null, } | { "command": "parse_url", url: string, } | { "command": "save_target", name: string, replaces: string | null, target: TargetForm, } | { "command": "remove_target", name: string, } | { "command": "test_target", name: string, target: TargetForm | null, } | { "command": "clean_target", name: string, } | { "command": "save_nodes", name: string, nodes: Array<TargetNode>, before_run: string | null, after_run: string | null, } | { "command": "save_counters", name: string, counters: { [key in string]: Counter }, } | { "command": "propose_commands", name: string, } | { "command": "installations", machine: string, } | { "command": "create_instance", name: string, instance: Instance | null, } | { "command": "destroy_instance", name: string, } | { "command": "search_knobs", target: string, query: string, } | { "command": "search_machine_knobs", target: string, query: string, } | { "command": "tuning_choices", target: string, } | { "command": "approve", approval: Approval, } | { "command": "provide_secret", id: string, secret: Secret, } | { "command": "trust_host_key", host: string, fingerprint: string, } | { "command": "quick_start", } | { "command": "postgres_quick_start", } | { "command": "plan", profile: Profile, } | { "command": "check", profile: Profile, } | { "command": "start", profile: Profile, } | { "command": "resume", session: string, failed: boolean, } | { "command": "leftovers", } | { "command": "restore", } | { "command": "forget", leftover: number, } | { "command": "control", session: string, control: Control, } | { "command": "sessions", } | { "command": "session", session: string, } | { "command": "annotate", session: string, name: string, tags: Array<string>, notes: string, } | { "command": "delete_session", session: string, } | { "command": "figure", figure: FigureSpec, };
 
 export type Restoration = { restored: Array<Leftover>, left: Array<Leftover>, };
 
@@ -585,6 +644,10 @@ tuning: Tuning | null,
  */
 failure: Failure | null,
 /**
+ * By total time, where the server keeps such figures.
+ */
+top_statements: Array<TopStatement>,
+/**
  * With its swept knobs, if any: "PostgreSQL (work_mem=8MB)".
  */
 contender: string, target: string,
@@ -616,9 +679,13 @@ unsafe: Array<string>,
  */
 seconds: number | null, tpmc: number | null, operations: { [key in string]: Totals },
 /**
- * Not computed yet: always null.
+ * Absent until a second has been measured.
  */
-verdict: null, warnings: Array<Warning>, transactions: number | null, tps: number | null,
+verdict: Verdict | null, findings: Array<Finding>, wal: WalTable | null,
+/**
+ * Means that may explain TPS across runs, by name: "WAL bytes".
+ */
+measures: { [key in string]: number }, warnings: Array<Warning>, transactions: number | null, tps: number | null,
 /**
  * With BEGIN and COMMIT, as sysbench counts.
  */
@@ -696,6 +763,10 @@ runs: Array<RunReport>,
  */
 earlier_attempts: Array<RunReport>,
 /**
+ * What shows only across runs.
+ */
+findings: Array<Finding>,
+/**
  * Each distinct set of settings, under the key by which runs refer to it.
  */
 settings: { [key in string]: { [key in string]: string } }, session: string, name: string, status: SessionStatus,
@@ -730,9 +801,13 @@ export type Summary = {
  */
 seconds: number | null, tpmc: number | null, operations: { [key in string]: Totals },
 /**
- * Not computed yet: always null.
+ * Absent until a second has been measured.
  */
-verdict: null, warnings: Array<Warning>, transactions: number | null, tps: number | null,
+verdict: Verdict | null, findings: Array<Finding>, wal: WalTable | null,
+/**
+ * Means that may explain TPS across runs, by name: "WAL bytes".
+ */
+measures: { [key in string]: number }, warnings: Array<Warning>, transactions: number | null, tps: number | null,
 /**
  * With BEGIN and COMMIT, as sysbench counts.
  */
@@ -803,7 +878,7 @@ export type TargetRecord = { url: string, machines: Array<string>,
 /**
  * The file system under the data directory, where it could be found.
  */
-volume: Volume | null, nodes: Array<NodeRecord>,
+volume: Volume | null, nodes: Array<NodeRecord>, counters: { [key in string]: Counter },
 /**
  * `postgres`, `mysql`, `mariadb` or `sqlite`.
  */
@@ -829,7 +904,7 @@ built_in: boolean,
 /**
  * As the inventory has them, without passwords; an instance's follow from it.
  */
-nodes: Array<TargetNode>, instance: Instance | null, before_run: string | null, after_run: string | null, };
+nodes: Array<TargetNode>, instance: Instance | null, before_run: string | null, after_run: string | null, counters: { [key in string]: Counter }, };
 
 /**
  * What is new since the last update. Panels, lines and marks are matched by id, and a point
@@ -839,9 +914,18 @@ export type TimelineUpdate = { panels: Array<Panel>, marks: Array<Mark>,
 /**
  * Of the measured window so far.
  */
-summary: Summary, };
+summary: Summary,
+/**
+ * Of the last seconds, warm-up included.
+ */
+recent_verdict: Verdict | null, };
 
 export type TlsMode = "disable" | "prefer" | "require" | "verify-ca" | "verify-full";
+
+/**
+ * Over the measured window.
+ */
+export type TopStatement = { sql: string, calls: number, total_ms: number, };
 
 export type Totals = { transactions: number | null, tps: number | null,
 /**
@@ -887,6 +971,18 @@ table_options: Array<string>, isolation_levels: Array<Isolation>,
  */
 roles: Array<string>, };
 
+export type Verdict = { kind: VerdictKind,
+/**
+ * One sentence with the numbers, beginning with the kind's name.
+ */
+summary: string, evidence: Array<Evidence>,
+/**
+ * The next experiment to try.
+ */
+next: string, };
+
+export type VerdictKind = "cpu" | "cpu_quota" | "disk" | "log_flush" | "memory" | "network" | "locks" | "replication" | "load_generator" | "underloaded" | "unknown";
+
 /**
  * A mounted file system.
  */
@@ -895,6 +991,37 @@ export type Volume = { mount_point: string, device: string, file_system: string,
  * What an unprivileged user may still write.
  */
 free_bytes: number, };
+
+export type WalLatency = {
+/**
+ * "Write latency", or "Spread of per-second means" where the engine has no buckets.
+ */
+title: string,
+/**
+ * Each bucket's label, and its share from 0 to 1.
+ */
+buckets: Array<[string, number]>, };
+
+/**
+ * The primary's log over the measured window. What the engine does not tell is absent.
+ */
+export type WalTable = { writes: number | null, writes_per_second: number | null, syncs: number | null,
+/**
+ * Writing and syncing.
+ */
+time_ms: number | null,
+/**
+ * For each write.
+ */
+mean_ms: number | null,
+/**
+ * `time_ms` over the window's length.
+ */
+concurrency: number | null, bytes: number | null, bytes_per_write: number | null,
+/**
+ * Why there are no times.
+ */
+untimed: string | null, latency: WalLatency | null, };
 
 /**
  * A reason to doubt a run's figures.

@@ -28,6 +28,13 @@ pub(crate) fn interval(values: &[f64]) -> Option<(f64, f64)> {
     Some((tidy((centre - margin).exp()), tidy((centre + margin).exp())))
 }
 
+/// Pearson's r. `None` if either side never varies.
+pub(crate) fn correlation(pairs: &[(f64, f64)]) -> Option<f64> {
+    let (xs, ys): (Vec<_>, Vec<_>) = pairs.iter().copied().unzip();
+    let spread = xs.iter().std_dev() * ys.iter().std_dev();
+    Some(xs.covariance(ys) / spread).filter(|r| r.is_finite())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -3,19 +3,53 @@
 mod estimate;
 mod figure;
 mod panels;
+mod patterns;
+mod subject;
+mod sweeps;
 mod tally;
 mod timeline;
+mod tracks;
+mod verdict;
+mod wal;
 mod warnings;
 
 pub use figure::{FigureRun, figure};
+pub use sweeps::across_runs;
 pub use tally::Tally;
 pub use timeline::Timeline;
 
 /// Stored summaries carry this stamp. Raise it with any change to what `Tally` computes, and they
 /// are computed again.
-pub const ANALYSIS_VERSION: u32 = 1;
+pub const ANALYSIS_VERSION: u32 = 2;
 
 /// Six significant digits are more than any run can claim, and keep binary noise out of exports.
 fn tidy(value: f64) -> f64 {
     format!("{value:.5e}").parse().unwrap_or(value)
+}
+
+/// For a sentence: two or three significant digits, and no zeros after the point.
+fn number(value: f64) -> String {
+    match value.abs() {
+        99.5.. => dbdyno_model::text::grouped(value.round() as u64),
+        9.95.. => format!("{value:.0}"),
+        _ => format!("{value:.1e}").parse::<f64>().unwrap_or(value).to_string(),
+    }
+}
+
+/// `share` is from 0 to 1.
+fn percent(share: f64) -> String {
+    match share * 100.0 {
+        small @ 0.01..0.95 => format!("{}%", number(small)),
+        percent => format!("{percent:.0}%"),
+    }
+}
+
+/// In the order of first appearance.
+fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    items.into_iter().fold(Vec::new(), |mut kept, item| {
+        if !kept.contains(&item) {
+            kept.push(item);
+        }
+        kept
+    })
 }

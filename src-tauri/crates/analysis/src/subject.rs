@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use dbdyno_model::{Counter, Hardware, LOCAL_MACHINE, NodeRecord, PRIMARY, RatedLimits, Run, Setup};
+use dbdyno_model::{
+    Counter, Hardware, LOCAL_MACHINE, NodeRecord, PRIMARY, RatedLimits, Run, Setup,
+};
 
 pub(crate) struct Subject {
     pub clients: f64,
@@ -20,16 +22,20 @@ impl Subject {
     pub fn new(run: &Run, setup: &Setup) -> Self {
         let target = setup.targets.get(&run.cell.target);
         let nodes = target.map(|target| target.nodes.clone()).unwrap_or_default();
-        let primary = nodes.iter().find(|node| node.role == PRIMARY).cloned().unwrap_or_else(|| NodeRecord {
-            name: run.cell.target.clone(),
-            role: PRIMARY.into(),
-            machine: target.and_then(|target| target.machines.first().cloned()),
-            data_disks: Vec::new(),
-            wal_disks: Vec::new(),
-        });
+        let primary =
+            nodes.iter().find(|node| node.role == PRIMARY).cloned().unwrap_or_else(|| NodeRecord {
+                name: run.cell.target.clone(),
+                role: PRIMARY.into(),
+                machine: target.and_then(|target| target.machines.first().cloned()),
+                data_disks: Vec::new(),
+                wal_disks: Vec::new(),
+            });
         let hardware = |name: &str| setup.machines.get(name);
         let is_local = |name: &str| {
-            name == LOCAL_MACHINE || hardware(name).zip(hardware(LOCAL_MACHINE)).is_some_and(|(it, local)| it.is_same_machine(local))
+            name == LOCAL_MACHINE
+                || hardware(name)
+                    .zip(hardware(LOCAL_MACHINE))
+                    .is_some_and(|(it, local)| it.is_same_machine(local))
         };
         Self {
             clients: run.cell.clients.into(),

@@ -23,9 +23,13 @@ struct Point {
 }
 
 pub fn across_runs(reports: &[RunReport]) -> Vec<Finding> {
-    let finished: Vec<_> = reports.iter().filter(|report| report.run.status == RunStatus::Ok).collect();
-    let key = |report: &RunReport| (report.run.cell.contender.clone(), report.run.cell.workload_label());
-    let curve = |own: &(String, String)| Curve::of(finished.iter().copied().filter(|it| key(it) == *own).collect());
+    let finished: Vec<_> =
+        reports.iter().filter(|report| report.run.status == RunStatus::Ok).collect();
+    let key =
+        |report: &RunReport| (report.run.cell.contender.clone(), report.run.cell.workload_label());
+    let curve = |own: &(String, String)| {
+        Curve::of(finished.iter().copied().filter(|it| key(it) == *own).collect())
+    };
     let curves: Vec<_> = distinct(finished.iter().map(|it| key(it))).iter().map(curve).collect();
 
     let finding = |kind| move |message| Finding { kind, message, panel: None };
@@ -44,20 +48,36 @@ impl<'a> Curve<'a> {
         let mut counts = distinct(runs.iter().map(|it| it.run.cell.clients));
         counts.sort_unstable();
         let point = |clients| {
-            let here: Vec<_> = runs.iter().filter(|it| it.run.cell.clients == clients).map(|it| &it.summary).collect();
-            let kinds: Vec<_> = here.iter().filter_map(|it| Some(it.verdict.as_ref()?.kind)).collect();
-            let is_majority = |kind: &VerdictKind| 2 * kinds.iter().filter(|it| *it == kind).count() > here.len();
+            let here: Vec<_> = runs
+                .iter()
+                .filter(|it| it.run.cell.clients == clients)
+                .map(|it| &it.summary)
+                .collect();
+            let kinds: Vec<_> =
+                here.iter().filter_map(|it| Some(it.verdict.as_ref()?.kind)).collect();
+            let is_majority =
+                |kind: &VerdictKind| 2 * kinds.iter().filter(|it| *it == kind).count() > here.len();
             Some(Point {
                 clients,
-                tps: estimate::geometric_mean(&Vec::from_iter(here.iter().filter_map(|it| it.totals.tps)))?,
-                kind: kinds.iter().copied().find(is_majority).filter(|kind| *kind != VerdictKind::Unknown),
+                tps: estimate::geometric_mean(&Vec::from_iter(
+                    here.iter().filter_map(|it| it.totals.tps),
+                ))?,
+                kind: kinds
+                    .iter()
+                    .copied()
+                    .find(is_majority)
+                    .filter(|kind| *kind != VerdictKind::Unknown),
             })
         };
         Self { first: runs[0], points: counts.into_iter().filter_map(point).collect() }
     }
 
     fn name(&self) -> String {
-        format!("{} on {}", self.first.run.cell.contender_label(), self.first.run.cell.workload_label())
+        format!(
+            "{} on {}",
+            self.first.run.cell.contender_label(),
+            self.first.run.cell.workload_label()
+        )
     }
 
     fn peak(&self) -> Option<&Point> {
@@ -69,14 +89,25 @@ impl<'a> Curve<'a> {
         let knee = self.points.iter().find(|point| point.tps >= NEAR_PEAK * peak.tps)?;
         let (name, clients) = (self.name(), counted(knee.clients, "client"));
         Some(match last.tps < NEAR_PEAK * peak.tps {
-            _ if knee.clients == last.clients => format!("{name} is still rising at {clients}, so its peak has not been found."),
-            true => format!("{name} has its knee at {clients}, with {} TPS, and falls to {} at {}.", number(knee.tps), number(last.tps), last.clients),
-            false => format!("{name} has its knee at {clients}, with {} TPS. More clients add mostly latency.", number(knee.tps)),
+            _ if knee.clients == last.clients => {
+                format!("{name} is still rising at {clients}, so its peak has not been found.")
+            }
+            true => format!(
+                "{name} has its knee at {clients}, with {} TPS, and falls to {} at {}.",
+                number(knee.tps),
+                number(last.tps),
+                last.clients
+            ),
+            false => format!(
+                "{name} has its knee at {clients}, with {} TPS. More clients add mostly latency.",
+                number(knee.tps)
+            ),
         })
     }
 
     fn moving_limit(&self) -> Option<String> {
-        let known: Vec<_> = self.points.iter().filter_map(|point| Some((point.kind?, point.clients))).collect();
+        let known: Vec<_> =
+            self.points.iter().filter_map(|point| Some((point.kind?, point.clients))).collect();
         let stretches: Vec<_> = known.chunk_by(|a, b| a.0 == b.0).collect();
         let describe = |(index, stretch): (usize, &&[(VerdictKind, u32)])| {
             let ((kind, from), (_, to)) = (stretch[0], stretch[stretch.len() - 1]);
@@ -94,26 +125,40 @@ impl<'a> Curve<'a> {
     /// Against the first contender on the same target.
     fn moved_by_tuning(&self, earlier: &[Curve<'_>]) -> Option<String> {
         let cell = &self.first.run.cell;
-        let is_rival = |other: &&Curve<'_>| other.first.run.cell.target == cell.target && other.first.run.cell.workload_label() == cell.workload_label();
+        let is_rival = |other: &&Curve<'_>| {
+            other.first.run.cell.target == cell.target
+                && other.first.run.cell.workload_label() == cell.workload_label()
+        };
         let base = earlier.iter().find(is_rival)?;
         let (before, after) = (base.peak()?.kind?, self.peak()?.kind?);
         (before != after).then(|| {
             let (base, workload) = (base.first.run.cell.contender_label(), cell.workload_label());
-            format!("Tuning moved the limit on {workload}: at its peak {base} is {}, and {} is {}.", before.phrase(), cell.contender_label(), after.phrase())
+            format!(
+                "Tuning moved the limit on {workload}: at its peak {base} is {}, and {} is {}.",
+                before.phrase(),
+                cell.contender_label(),
+                after.phrase()
+            )
         })
     }
 }
 
 /// Among the measures that every run has.
 fn best_tracker(runs: &[&RunReport]) -> Option<String> {
-    let names = runs.first().filter(|_| runs.len() >= RUNS_FOR_A_CORRELATION)?.summary.measures.keys();
+    let names =
+        runs.first().filter(|_| runs.len() >= RUNS_FOR_A_CORRELATION)?.summary.measures.keys();
     let with_tps = |name: &String| {
-        let pairs = runs.iter().map(|it| it.summary.measures.get(name).copied().zip(it.summary.totals.tps));
+        let pairs =
+            runs.iter().map(|it| it.summary.measures.get(name).copied().zip(it.summary.totals.tps));
         Some((estimate::correlation(&pairs.collect::<Option<Vec<_>>>()?)?, name.clone()))
     };
     let mut ranked: Vec<_> = names.filter_map(with_tps).collect();
     ranked.sort_by(|a, b| b.0.abs().total_cmp(&a.0.abs()));
     let ((best, name), rest) = ranked.split_first().filter(|((best, _), _)| best.abs() >= 0.7)?;
-    let next = rest.first().map(|(r, name)| format!(", ahead of {name} (r = {r:.3})")).unwrap_or_default();
-    Some(format!("Across {} runs, TPS tracks {name} best (r = {best:.3}){next}. This is correlation, and shows no cause.", runs.len()))
+    let next =
+        rest.first().map(|(r, name)| format!(", ahead of {name} (r = {r:.3})")).unwrap_or_default();
+    Some(format!(
+        "Across {} runs, TPS tracks {name} best (r = {best:.3}){next}. This is correlation, and shows no cause.",
+        runs.len()
+    ))
 }

@@ -4,9 +4,21 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use dbdyno_model::{
     HistogramBuilder, Latency, OperationTick, Run, Setup, Summary, Tick, TickSource, Totals,
+    Verdict,
 };
 
-use crate::{tidy, warnings::Symptoms};
+use crate::{
+    patterns,
+    subject::Subject,
+    tidy,
+    tracks::Tracks,
+    verdict::{LEAST_SECONDS, Scene, judge},
+    wal,
+    warnings::Symptoms,
+};
+
+/// How far a live verdict looks back.
+const RECENT_SECONDS: usize = 10;
 
 pub struct Tally {
     warmup_ms: u64,
@@ -17,6 +29,8 @@ pub struct Tally {
     all: Sum,
     operations: BTreeMap<String, Sum>,
     symptoms: Symptoms,
+    pub(crate) subject: Subject,
+    tracks: Tracks,
 }
 
 #[derive(Default)]
@@ -26,7 +40,7 @@ pub(crate) struct Sum {
 }
 
 impl Tally {
-    pub fn new(Run { cell, tuning, .. }: &Run, setup: &Setup) -> Self {
+    pub fn new(run @ Run { cell, tuning, .. }: &Run, setup: &Setup) -> Self {
         let target_machines =
             setup.machines.keys().filter(|machine| setup.runs_on(&cell.target, machine));
         Self {
@@ -36,6 +50,8 @@ impl Tally {
             covered_ms: BTreeMap::new(),
             all: Sum::default(),
             operations: BTreeMap::new(),
+            subject: Subject::new(run, setup),
+            tracks: Tracks::default(),
             symptoms: Symptoms::new(
                 target_machines.cloned().collect(),
                 tuning.clone().unwrap_or_default(),
@@ -50,6 +66,7 @@ impl Tally {
         }
         let measured = tick.end_ms > self.warmup_ms && tick.end_ms <= self.end_ms;
         self.symptoms.observe(tick, measured);
+        self.tracks.add(tick);
         if let (TickSource::Load(machine), true) = (&tick.source, measured) {
             *self.covered_ms.entry(machine.clone()).or_default() += u64::from(tick.span_ms);
             for (name, operation) in &tick.operations {
@@ -67,6 +84,9 @@ impl Tally {
             return Summary { warnings, ..Summary::default() };
         };
         let seconds = covered_ms as f64 / 1e3;
+        let window =
+            self.warmup_ms as usize / 1000..self.tracks.seconds.min(self.end_ms as usize / 1000);
+        let scene = Scene::new(&self.subject, &self.tracks, window);
         Summary {
             seconds: Some(seconds.round() as u32),
             totals: self.all.totals(seconds),
@@ -76,8 +96,21 @@ impl Tally {
                 .map(|(name, sum)| (name.clone(), sum.totals(seconds)))
                 .collect(),
             warnings,
-            ..Summary::default()
+            tpmc: None,
+            verdict: Some(judge(&scene)),
+            findings: patterns::of_run(&scene),
+            wal: wal::table(&scene),
+            measures: wal::measures(&scene),
         }
+    }
+
+    pub(crate) fn recent_verdict(&self) -> Option<Verdict> {
+        let end = Some(self.tracks.seconds).filter(|seconds| *seconds >= LEAST_SECONDS)?;
+        Some(judge(&Scene::new(
+            &self.subject,
+            &self.tracks,
+            end.saturating_sub(RECENT_SECONDS)..end,
+        )))
     }
 }
 

@@ -30,7 +30,9 @@ pub struct Timeline {
 
 impl Timeline {
     pub fn new(run: &Run, setup: &Setup) -> Self {
-        let of_clients = |kind: &panels::PanelKind| ((all_load(), kind.topic, kind.key.into()), kind.empty_panel(&all_load()));
+        let of_clients = |kind: &panels::PanelKind| {
+            ((all_load(), kind.topic, kind.key.into()), kind.empty_panel(&all_load()))
+        };
         Self {
             tally: Tally::new(run, setup),
             panels: panels::OF_CLIENTS.iter().map(of_clients).collect(),
@@ -84,23 +86,38 @@ impl Timeline {
         for kind in &panels::OF_CLIENTS {
             let values = kind.client_values(&totals, seconds);
             let missing = values.is_empty().then(|| "No transaction completed.".to_owned());
-            self.plot(all_load(), Panel { missing, ..kind.empty_panel(&tick.source) }, time, values);
+            self.plot(
+                all_load(),
+                Panel { missing, ..kind.empty_panel(&tick.source) },
+                time,
+                values,
+            );
         }
     }
 
     fn add_samples(&mut self, kinds: &[panels::PanelKind], tick: &Tick, time: f64) {
-        let source = if matches!(tick.source, TickSource::Load(_)) { all_load() } else { tick.source.clone() };
+        let source = if matches!(tick.source, TickSource::Load(_)) {
+            all_load()
+        } else {
+            tick.source.clone()
+        };
         let subject = &self.tally.subject;
         let mut plots: Vec<_> = kinds.iter().map(|kind| kind.of_tick(tick, subject)).collect();
         if tick.source == TickSource::Engine(subject.primary.name.clone()) {
-            plots.extend(subject.counters.iter().map(|(name, counter)| panels::of_counter(name, counter, tick)));
+            plots.extend(
+                subject
+                    .counters
+                    .iter()
+                    .map(|(name, counter)| panels::of_counter(name, counter, tick)),
+            );
         }
         // Where a whole source is silent, its main panels say so for all.
         let is_silent = tick.samples.is_empty();
         let previous = self.last_sampled.insert(source.clone(), time);
         let silence = previous.filter(|previous| time - previous > LONGEST_STEP_SECONDS);
         for (index, (panel, values)) in plots.into_iter().enumerate() {
-            let is_known = self.panels.contains_key(&(source.clone(), panel.topic, panel.id.clone()));
+            let is_known =
+                self.panels.contains_key(&(source.clone(), panel.topic, panel.id.clone()));
             let has_excuse = panel.missing.is_some() && (!is_silent || index < 2);
             if !is_known && values.is_empty() && !has_excuse {
                 continue;
@@ -115,29 +132,56 @@ impl Timeline {
     fn add_marks(&mut self, tick: &Tick, time: f64) {
         let from_seconds = (time - f64::from(tick.span_ms) / 1e3).max(0.0);
         let mut mark = |kind, label: &str, detail: String| {
-            let same = |mark: &&mut Mark| mark.kind == kind && (kind == MarkKind::Outage || mark.detail == detail);
-            match self.marks.iter_mut().rfind(same).filter(|mark| mark.to_seconds >= from_seconds - 0.1) {
+            let same = |mark: &&mut Mark| {
+                mark.kind == kind && (kind == MarkKind::Outage || mark.detail == detail)
+            };
+            match self
+                .marks
+                .iter_mut()
+                .rfind(same)
+                .filter(|mark| mark.to_seconds >= from_seconds - 0.1)
+            {
                 Some(mark) => mark.to_seconds = mark.to_seconds.max(time),
                 None => {
                     let id = format!("{}-{}", label.to_lowercase(), self.marks.len());
-                    self.marks.push(Mark { id, kind, from_seconds, to_seconds: time, label: label.into(), detail });
+                    self.marks.push(Mark {
+                        id,
+                        kind,
+                        from_seconds,
+                        to_seconds: time,
+                        label: label.into(),
+                        detail,
+                    });
                 }
             }
         };
-        let has = |name: &str| tick.samples.iter().any(|it| it.series.name == name && it.value > 0.0);
+        let has =
+            |name: &str| tick.samples.iter().any(|it| it.series.name == name && it.value > 0.0);
         match &tick.source {
             TickSource::Load(_) => {
                 for outage in tick.outage.iter() {
                     let cause = outage.cause.trim_end_matches('.');
-                    mark(MarkKind::Outage, "Outage", format!("Clients lost their connections: {cause}."));
+                    mark(
+                        MarkKind::Outage,
+                        "Outage",
+                        format!("Clients lost their connections: {cause}."),
+                    );
                 }
             }
             TickSource::Machine(machine) if has(series::OOM_KILLS) => {
-                mark(MarkKind::OutOfMemory, "Out of memory", format!("The kernel of {machine} killed a process."));
+                mark(
+                    MarkKind::OutOfMemory,
+                    "Out of memory",
+                    format!("The kernel of {machine} killed a process."),
+                );
             }
             TickSource::Engine(node) if *node == self.tally.subject.primary.name => {
                 if has(series::CHECKPOINT_RUNNING) || has(series::CHECKPOINTS_PER_SECOND) {
-                    mark(MarkKind::Checkpoint, "Checkpoint", format!("A checkpoint runs on {node}."));
+                    mark(
+                        MarkKind::Checkpoint,
+                        "Checkpoint",
+                        format!("A checkpoint runs on {node}."),
+                    );
                 }
                 if has(series::VACUUM_WORKERS) {
                     mark(MarkKind::Vacuum, "Vacuum", format!("Autovacuum runs on {node}."));
@@ -149,7 +193,10 @@ impl Timeline {
 
     /// `fresh` has no lines. A known line that has no value now gets a gap.
     fn plot(&mut self, source: TickSource, fresh: Panel, time: f64, mut values: Values) {
-        let panel = self.panels.entry((source, fresh.topic, fresh.id.clone())).or_insert_with(|| fresh.clone());
+        let panel = self
+            .panels
+            .entry((source, fresh.topic, fresh.id.clone()))
+            .or_insert_with(|| fresh.clone());
         panel.missing = fresh.missing;
         if !fresh.limits.is_empty() {
             panel.limits = fresh.limits;

@@ -52,7 +52,9 @@ impl Tracks {
             return;
         }
         self.seconds = self.seconds.max(second + 1);
-        let total = |of: fn(&dbdyno_model::OperationTick) -> f64| tick.operations.values().map(of).sum::<f64>();
+        let total = |of: fn(&dbdyno_model::OperationTick) -> f64| {
+            tick.operations.values().map(of).sum::<f64>()
+        };
         for (name, amount) in [
             (TPS, total(|it| it.transactions as f64)),
             (QPS, total(|it| it.statements.queries as f64)),
@@ -73,7 +75,8 @@ impl Tracks {
     }
 
     fn slot(&mut self, source: &TickSource, series: &Series, second: usize) -> &mut f32 {
-        let of_name = self.tracks.entry(source.clone()).or_default().entry(series.name.clone()).or_default();
+        let of_name =
+            self.tracks.entry(source.clone()).or_default().entry(series.name.clone()).or_default();
         let place = of_name.iter().position(|(known, _)| known == series).unwrap_or_else(|| {
             of_name.push((series.clone(), Track::new()));
             of_name.len() - 1
@@ -115,23 +118,34 @@ impl<'a> View<'a> {
 
     /// The values of the label `key`, in the order in which they first came.
     pub fn labels(&self, name: &str, labels: &[(&str, &str)], key: &str) -> Vec<&'a str> {
-        crate::distinct(self.matching(name, labels).filter_map(|(series, _)| series.labels.get(key)).map(String::as_str))
+        crate::distinct(
+            self.matching(name, labels)
+                .filter_map(|(series, _)| series.labels.get(key))
+                .map(String::as_str),
+        )
     }
 
     pub fn why_missing(&self, prefix: &str) -> Option<String> {
         self.tracks.reasons.get(&(self.source.clone(), prefix.into())).cloned()
     }
 
-    fn matching(&self, name: &str, labels: &[(&str, &str)]) -> impl Iterator<Item = &'a (Series, Track)> {
+    fn matching(
+        &self,
+        name: &str,
+        labels: &[(&str, &str)],
+    ) -> impl Iterator<Item = &'a (Series, Track)> {
         let of_name = self.tracks.tracks.get(&self.source).and_then(|tracks| tracks.get(name));
         of_name.into_iter().flatten().filter(|(series, _)| {
-            labels.iter().all(|(key, value)| series.labels.get(*key).is_some_and(|own| own == value))
+            labels
+                .iter()
+                .all(|(key, value)| series.labels.get(*key).is_some_and(|own| own == value))
         })
     }
 }
 
 pub(crate) fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
-    let (sum, count) = values.into_iter().fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    let (sum, count) =
+        values.into_iter().fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
     (count > 0.0).then(|| sum / count)
 }
 

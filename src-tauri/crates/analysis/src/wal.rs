@@ -18,7 +18,8 @@ const BUCKETS: usize = 9;
 pub(crate) fn table(scene: &Scene<'_>) -> Option<WalTable> {
     let (engine, seconds) = (&scene.engine, scene.engine.range.len() as f64);
     let [bytes, writes, syncs, time] =
-        [WAL_BYTES_PER_SECOND, WAL_WRITES_PER_SECOND, WAL_SYNCS_PER_SECOND, WAL_TIME_MS_PER_SECOND].map(|name| engine.mean(name, &[]));
+        [WAL_BYTES_PER_SECOND, WAL_WRITES_PER_SECOND, WAL_SYNCS_PER_SECOND, WAL_TIME_MS_PER_SECOND]
+            .map(|name| engine.mean(name, &[]));
     bytes.or(writes)?;
     let total = |rate: Option<f64>| rate.map(|rate| (rate * seconds).round());
     let each = |rate: Option<f64>| Some(tidy(rate? / writes.filter(|writes| *writes > 0.0)?));
@@ -38,15 +39,20 @@ pub(crate) fn table(scene: &Scene<'_>) -> Option<WalTable> {
 
 fn of_engine(scene: &Scene<'_>) -> Option<WalLatency> {
     let name = format!("{USER_PREFIX}{USER_BUCKETS}");
-    let count = |line: &str| (line.to_owned(), scene.engine.mean(&name, &[(LINE, line)]).unwrap_or(0.0));
+    let count =
+        |line: &str| (line.to_owned(), scene.engine.mean(&name, &[(LINE, line)]).unwrap_or(0.0));
     shares("Write latency", scene.engine.labels(&name, &[], LINE).into_iter().map(count).collect())
 }
 
 fn of_means(scene: &Scene<'_>) -> Option<WalLatency> {
-    let label = |ms| if ms < BUCKETS { format!("{ms}–{} ms", ms + 1) } else { format!(">{ms} ms") };
+    let label =
+        |ms| if ms < BUCKETS { format!("{ms}–{} ms", ms + 1) } else { format!(">{ms} ms") };
     let mut counts: Vec<_> = (0..=BUCKETS).map(|ms| (label(ms), 0.0)).collect();
-    let [times, writes] = [WAL_TIME_MS_PER_SECOND, WAL_WRITES_PER_SECOND].map(|name| scene.engine.values(name, &[]));
-    for (time, writes) in times.into_iter().zip(writes).filter_map(|(time, writes)| time.zip(writes)) {
+    let [times, writes] =
+        [WAL_TIME_MS_PER_SECOND, WAL_WRITES_PER_SECOND].map(|name| scene.engine.values(name, &[]));
+    for (time, writes) in
+        times.into_iter().zip(writes).filter_map(|(time, writes)| time.zip(writes))
+    {
         counts[((time / writes) as usize).min(BUCKETS)].1 += f64::from(writes > 0.0);
     }
     shares("Spread of per-second means", counts)

@@ -45,7 +45,7 @@ impl Symptoms {
                 self.observe_load(tick, measured);
             }
             TickSource::Machine(machine) if measured => self.observe_machine(machine, tick),
-            TickSource::Machine(_) => {}
+            TickSource::Machine(_) | TickSource::Engine(_) => {}
         }
     }
 

@@ -45,6 +45,9 @@ impl App {
                 .save_nodes(&name, nodes, (before_run, after_run))
                 .await
                 .map(Reply::SaveNodes)?,
+            Request::SaveCounters { name, counters } => {
+                self.save_counters(&name, counters).await.map(Reply::SaveCounters)?
+            }
             Request::ProposeCommands { name } => {
                 Reply::ProposeCommands(self.propose_commands(&name).await?)
             }

@@ -145,6 +145,11 @@ pub(crate) fn find_target(
     })
 }
 
+pub(crate) fn entry_of(inventory: &Inventory, target: &str) -> Result<Target> {
+    let absent = || Problem::invalid(format!("The target \"{target}\" is not in the inventory."));
+    inventory.targets.get(target).cloned().ok_or_else(absent)
+}
+
 /// Makes room for an entry called `name`, and returns the one that it replaces.
 pub(crate) fn vacate<T>(
     entries: &mut BTreeMap<String, T>,
@@ -166,7 +171,7 @@ impl App {
         let source = &self.0.inventory;
         let inventory = source.read()?;
         let view = |(name, ResolvedTarget { address, machines, built_in, nodes, written, .. })| {
-            let Target { instance, before_run, after_run, .. } = written;
+            let Target { instance, before_run, after_run, counters, .. } = written;
             let (url, nodes) =
                 (address.to_string(), nodes.iter().map(ResolvedNode::without_password).collect());
             (
@@ -180,6 +185,7 @@ impl App {
                     instance,
                     before_run,
                     after_run,
+                    counters,
                 },
             )
         };

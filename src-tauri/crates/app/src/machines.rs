@@ -33,12 +33,11 @@ impl App {
         replaces: Option<&str>,
         machine: Machine,
     ) -> Result<()> {
-        if name == LOCAL_MACHINE {
-            return Err(
-                Problem::invalid("The name \"local\" is taken: it is this machine.").at("/name")
-            );
+        dbdyno_formats::validate_machine(name, &machine)?;
+        if name != LOCAL_MACHINE {
+            dbdyno_machines::validate(&machine)?;
         }
-        dbdyno_machines::validate(&machine)?;
+        let replaces = if name == LOCAL_MACHINE { Some(name) } else { replaces };
         self.edit_inventory(|inventory| {
             vacate(&mut inventory.machines, name, replaces)?;
             inventory.machines.insert(name.into(), machine);
@@ -105,11 +104,12 @@ impl App {
     ) -> Result<(Link, Hardware)> {
         let (name, secrets) = (name.to_owned(), Arc::clone(&self.0.secrets));
         let reached = blocking(move || {
+            let limits = machine.as_ref().and_then(|machine| machine.limits);
             let link = match machine {
                 Some(machine) => Link::connect(&name, &machine, secrets)?,
                 None => Link::local(),
             };
-            link.hardware().map(|hardware| (link, hardware))
+            link.hardware().map(|hardware| (link, Hardware { limits, ..hardware }))
         });
         reached.await.inspect_err(|problem| {
             if let Some(Need::HostKey(key)) = problem.need.as_deref() {

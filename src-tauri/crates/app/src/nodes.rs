@@ -8,7 +8,11 @@ use dbdyno_model::{
     Target,
 };
 
-use crate::{App, blocking, deployment::Server, inventory::anchor};
+use crate::{
+    App, blocking,
+    deployment::Server,
+    inventory::{anchor, entry_of},
+};
 
 #[derive(Clone)]
 pub(crate) struct ResolvedNode {
@@ -99,9 +103,7 @@ impl App {
             *url = kept.unwrap_or_else(|| address.to_string());
         }
         self.edit_inventory(|inventory| {
-            let absent =
-                || Problem::invalid(format!("The target \"{name}\" is not in the inventory."));
-            let mut target = inventory.targets.get(name).cloned().ok_or_else(absent)?;
+            let mut target = entry_of(inventory, name)?;
             if target.instance.is_none() {
                 // A URL that is no node's, such as a pooler's, stays the clients' way in.
                 let is_a_node_s = old.nodes.iter().any(|node| node.written.url == target.url);

@@ -50,7 +50,8 @@ impl App {
             list.push(self.run_report(stored, &setup).await?);
         }
         let settings = self.store().settings(id).await?;
-        Ok(SessionReport { session, runs, earlier_attempts, settings, setup })
+        let findings = dbdyno_analysis::across_runs(&runs);
+        Ok(SessionReport { session, runs, findings, earlier_attempts, settings, setup })
     }
 
     pub async fn annotate(&self, id: &str, name: &str, tags: &[String], notes: &str) -> Result<()> {

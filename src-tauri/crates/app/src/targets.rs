@@ -1,18 +1,20 @@
 //! Adding, removing, testing and cleaning targets, and their passwords.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
+
+use dbdyno_formats::validate_target;
 
 use dbdyno_engines::{Endpoint, Inspection};
 use dbdyno_model::{
-    Address, LOCAL_MACHINE, Need, PRIMARY, Problem, ProblemCode, Result, Secret, SecretHome,
-    SecretSource, Target, TargetFacts, TargetForm, Wire,
+    Address, Counter, LOCAL_MACHINE, Need, PRIMARY, Problem, ProblemCode, Result, Secret,
+    SecretHome, SecretSource, Target, TargetFacts, TargetForm, Wire,
 };
 use dbdyno_store::Lock;
 use dbdyno_workloads::{dataset, digest};
 
 use crate::{
     App, blocking,
-    inventory::{ResolvedTarget, anchor, vacate},
+    inventory::{ResolvedTarget, anchor, entry_of, vacate},
     machines::find_machine,
     secrets,
 };
@@ -65,6 +67,20 @@ impl App {
             }
             None => Ok(None),
         }
+    }
+
+    pub async fn save_counters(
+        &self,
+        name: &str,
+        counters: BTreeMap<String, Counter>,
+    ) -> Result<()> {
+        self.edit_inventory(|inventory| {
+            let target = Target { counters, ..entry_of(inventory, name)? };
+            validate_target(&target, inventory)?;
+            inventory.targets.insert(name.into(), target);
+            Ok(())
+        })
+        .await
     }
 
     /// Its datasets stay. Its password is forgotten unless another target uses it.

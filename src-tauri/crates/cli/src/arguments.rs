@@ -66,6 +66,9 @@ pub enum Command {
         /// Show each contender's knobs, DDL and effective settings instead
         #[arg(long)]
         settings: bool,
+        /// Show each run's verdict with its evidence, WAL table and top statements instead
+        #[arg(long, conflicts_with = "settings")]
+        evidence: bool,
         #[command(flatten)]
         output: Output,
     },

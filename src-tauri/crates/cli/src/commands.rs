@@ -10,7 +10,7 @@ use dbdyno_model::{
 use crate::{
     Exit,
     arguments::{Arguments, Command, Kind, Output},
-    complain, instances, note, print, progress, prompts, record, tables, tuning,
+    complain, evidence, instances, note, print, progress, prompts, record, tables, tuning,
 };
 
 pub async fn execute(
@@ -79,8 +79,14 @@ async fn dispatch(app: &App, command: Command, approved: &[String]) -> Result<Ex
         Command::Sessions(output) => {
             show(&app.sessions().await?, output, |sessions| tables::sessions(sessions))
         }
-        Command::Show { session, settings, output } => {
-            let as_text = if settings { record::settings } else { tables::report };
+        Command::Show { session, settings, evidence, output } => {
+            let as_text = if settings {
+                record::settings
+            } else if evidence {
+                evidence::of_runs
+            } else {
+                tables::report
+            };
             show(&app.report(&app.find_session(&session).await?).await?, output, as_text)
         }
         Command::Export { session, out, kind } => export(app, &session, &out, kind).await?,

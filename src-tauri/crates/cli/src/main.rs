@@ -2,6 +2,7 @@
 
 mod arguments;
 mod commands;
+mod evidence;
 mod instances;
 mod progress;
 mod prompts;

@@ -3,7 +3,7 @@
 use comfy_table::{CellAlignment, Table, presets};
 use dbdyno_model::{
     Cell, Check, CheckOutcome, CheckedPlan, Hardware, InventoryView, RunReport, SessionListing,
-    SessionReport, TargetFacts, WorkloadInfo,
+    SessionReport, TargetFacts, VerdictKind, WorkloadInfo,
     text::{bytes, counted, duration, grouped},
 };
 
@@ -66,7 +66,7 @@ pub fn plan(CheckedPlan { plan, checks }: &CheckedPlan) -> String {
     format!("{text}\n{}", table(&["check", "of", ""], checks.iter().map(row)))
 }
 
-pub fn report(SessionReport { session, runs, setup, .. }: &SessionReport) -> String {
+pub fn report(SessionReport { session, runs, setup, findings, .. }: &SessionReport) -> String {
     let mut lines = vec![format!("{} ({}): {}", session.name, session.id, session.status.name())];
     lines.extend(session.reason.clone());
     for (name, target) in &setup.targets {
@@ -96,6 +96,10 @@ pub fn report(SessionReport { session, runs, setup, .. }: &SessionReport) -> Str
                 _ => format!("    {line}"),
             },
         ));
+        let named = summary.verdict.iter().filter(|verdict| verdict.kind != VerdictKind::Unknown);
+        notes.extend(named.map(|verdict| format!("#{index} {} {}", verdict.summary, verdict.next)));
+        notes
+            .extend(summary.findings.iter().map(|finding| format!("#{index} {}", finding.message)));
         notes.extend(
             summary
                 .warnings
@@ -103,6 +107,7 @@ pub fn report(SessionReport { session, runs, setup, .. }: &SessionReport) -> Str
                 .map(|warning| format!("#{index} warning: {} {}", warning.message, warning.advice)),
         );
     }
+    notes.extend(findings.iter().map(|finding| finding.message.clone()));
     let updated = runs.iter().zip(1..).filter(|(report, _)| {
         report.run.dataset.as_ref().is_some_and(|dataset| dataset.earlier_writing_runs > 0)
     });
@@ -163,7 +168,11 @@ pub fn inventory(inventory: &InventoryView) -> String {
         .iter()
         .map(|(name, target)| vec![name.clone(), target.url.clone(), target.machines.join(", ")]);
     let machines =
-        inventory.machines.iter().map(|(name, machine)| vec![name.clone(), machine.ssh.clone()]);
+        inventory.machines.iter().filter(|(name, _)| *name != dbdyno_model::LOCAL_MACHINE).map(
+            |(name, machine)| {
+                vec![name.clone(), machine.node_exporter.clone().unwrap_or(machine.ssh.clone())]
+            },
+        );
     let local = vec![dbdyno_model::LOCAL_MACHINE.into(), "(this machine)".into()];
     [
         format!("Inventory: {}", inventory.path),

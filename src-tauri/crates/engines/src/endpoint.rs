@@ -106,6 +106,11 @@ impl Endpoint {
         Self { knobs, ..self.clone() }
     }
 
+    /// With a record of its own, so that ending its connections ends no others.
+    pub(crate) fn apart(&self) -> Self {
+        Self { roster: Roster::default(), ..self.clone() }
+    }
+
     /// Connects, and puts a failure in plain words.
     pub async fn open(&self) -> Result<Connection> {
         self.connect().await.map_err(|error| self.explain(&error))
@@ -185,7 +190,7 @@ impl Endpoint {
     }
 }
 
-fn no_answer(waited: Duration) -> DbError {
+pub(crate) fn no_answer(waited: Duration) -> DbError {
     DbError::lost(
         ProblemCode::Unreachable,
         format!("there was no answer within {} s", waited.as_secs()),

@@ -2,7 +2,9 @@
 
 use async_trait::async_trait;
 
-use crate::{Connection, DbError};
+use dbdyno_model::TopStatement;
+
+use crate::{Connection, DbError, Probe};
 
 /// Paths are as the server sees them, and may be relative to its data directory.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -13,6 +15,8 @@ pub struct Places {
     pub logs: Vec<String>,
     /// Where the server keeps changed settings.
     pub stored_file: Option<String>,
+    /// Where it writes its log.
+    pub wal_folder: Option<String>,
     /// A list of pages that the server reads back in as it starts.
     pub warming_file: Option<String>,
 }
@@ -49,6 +53,14 @@ pub trait Operable: Sync {
     /// stays open. False if another DB Dyno has it.
     async fn claim(&self, _: &mut Connection) -> Result<bool, DbError> {
         Ok(true)
+    }
+    /// What to ask this server each second.
+    async fn probes(&self, _: &mut Connection) -> Result<Vec<Probe>, DbError> {
+        Ok(Vec::new())
+    }
+    /// This user's statements in this database, each text once, with totals since any time.
+    async fn statements(&self, _: &mut Connection) -> Result<Vec<TopStatement>, DbError> {
+        Ok(Vec::new())
     }
     /// The end of a primary's log. `None` if it keeps none for replicas.
     async fn log_position(&self, _: &mut Connection) -> Result<Option<String>, DbError> {

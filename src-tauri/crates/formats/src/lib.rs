@@ -9,7 +9,7 @@ mod table;
 
 pub use document::{Document, MAX_DOCUMENT_BYTES};
 pub use instance::{InstanceMember, instance_members, validate_unshared};
-pub use inventory::{parse_inventory, validate_name, validate_target};
+pub use inventory::{parse_inventory, validate_machine, validate_name, validate_target};
 pub use profile::parse_profile;
 pub use server_config::{ConfigEntry, ServerConfig, parse_server_config};
 pub use table::{Table, TickRows, results_table};

@@ -115,6 +115,8 @@ pub fn results_table(report: &SessionReport) -> (Vec<String>, Vec<Vec<Value>>) {
                 "earlier_writing_runs",
                 json!(run.dataset.as_ref().map(|dataset| dataset.earlier_writing_runs)),
             ),
+            ("verdict", json!(summary.verdict.as_ref().map(|verdict| verdict.kind))),
+            ("verdict_summary", json!(summary.verdict.as_ref().map(|verdict| &verdict.summary))),
             ("attempt", json!(run.attempt)),
             ("unsafe", json!(cell.unsafe_settings.join(", "))),
             ("failure", json!(run.failure)),
@@ -148,6 +150,8 @@ impl TickRows {
             "line",
             "unit",
             "value",
+            "node",
+            "title",
         ]
         .map(String::from)
         .into()
@@ -171,6 +175,8 @@ impl TickRows {
                     json!(line.label),
                     json!(panel.unit),
                     json!(value),
+                    json!(panel.node),
+                    json!(panel.title),
                 ]
             })
         })

@@ -6,6 +6,7 @@
 mod client;
 mod merge;
 mod recorder;
+mod scheduling;
 mod worker;
 
 use std::{num::NonZero, sync::Arc, time::Instant};

@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use dbdyno_model::{HistogramBuilder, Tick, TickSource};
+use dbdyno_model::{HistogramBuilder, Sample, Tick, TickSource, series};
 
 use crate::recorder::Second;
 
@@ -48,6 +48,15 @@ impl Merger {
             span_ms,
         );
         self.sequence += 1;
+
+        if let Some(usages) = parts.iter().map(|part| part.usage).collect::<Option<Vec<_>>>() {
+            let busiest = usages.iter().map(|usage| usage.wanting).fold(0.0, f64::max);
+            let cores: f64 = usages.iter().map(|usage| usage.running).sum();
+            tick.samples = vec![
+                Sample::new(series::LOAD_BUSY_PERCENT, &[], (busiest * 1000.0).round() / 10.0),
+                Sample::new(series::LOAD_CPU_CORES, &[], (cores * 1000.0).round() / 1000.0),
+            ];
+        }
 
         let mut latencies: BTreeMap<String, HistogramBuilder> = BTreeMap::new();
         for part in parts {

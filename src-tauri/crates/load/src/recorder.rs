@@ -7,6 +7,8 @@ use std::time::{Duration, Instant};
 
 use dbdyno_model::{HistogramBuilder, OperationTick, Outage, StatementCounts};
 
+use crate::scheduling::{ThreadClock, Usage};
+
 const SECOND: Duration = Duration::from_secs(1);
 
 /// What one thread saw in one second.
@@ -17,6 +19,7 @@ pub(crate) struct Second {
     pub outage: Option<Outage>,
     /// How long the oldest transaction in flight had run at the deadline. No histogram holds it.
     pub oldest_unfinished_ms: Option<u64>,
+    pub usage: Option<Usage>,
 }
 
 pub(crate) enum Outcome<'a> {
@@ -34,6 +37,7 @@ pub(crate) struct Recorder {
     in_flight: Vec<Option<Instant>>,
     disconnected: u32,
     outage: Option<Outage>,
+    clock: ThreadClock,
     deliver: Box<dyn Fn(Second)>,
 }
 
@@ -62,6 +66,7 @@ impl Recorder {
             in_flight: Vec::new(),
             disconnected: 0,
             outage: None,
+            clock: ThreadClock::start(),
             deliver,
         }
     }
@@ -158,6 +163,7 @@ impl Recorder {
             operations: self.operations.iter_mut().map(take).collect(),
             outage,
             oldest_unfinished_ms,
+            usage: self.clock.lap(),
         });
     }
 }

@@ -5,8 +5,8 @@ use dbdyno_model::{
     text::{counted, duration},
 };
 
-use super::{FigureRun, Line, distinct};
-use crate::estimate::RUNS_FOR_AN_INTERVAL;
+use super::{FigureRun, Line};
+use crate::{distinct, estimate::RUNS_FOR_AN_INTERVAL};
 
 pub(super) fn conditions(lines: &[Line<'_>]) -> Vec<String> {
     let mut paragraphs = by_line(lines, |run| {

@@ -7,7 +7,7 @@ use dbdyno_model::{
     Session, Setup, text::counted,
 };
 
-use crate::estimate;
+use crate::{distinct, estimate};
 
 pub struct FigureRun<'a> {
     pub session: &'a Session,
@@ -152,14 +152,4 @@ fn draw(line: &Line<'_>, clients: &[u32], measure: Measure) -> FigureLine {
         })
     };
     FigureLine { label: line.label.clone(), points: clients.iter().filter_map(point).collect() }
-}
-
-/// In the order of first appearance.
-fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
-    items.into_iter().fold(Vec::new(), |mut kept, item| {
-        if !kept.contains(&item) {
-            kept.push(item);
-        }
-        kept
-    })
 }

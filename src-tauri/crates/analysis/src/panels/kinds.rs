@@ -18,7 +18,11 @@ pub(crate) struct PanelKind {
     pub(super) lines: &'static [Line],
 }
 
-const fn kind(topic: PanelTopic, [key, title, unit]: [&'static str; 3], lines: &'static [Line]) -> PanelKind {
+const fn kind(
+    topic: PanelTopic,
+    [key, title, unit]: [&'static str; 3],
+    lines: &'static [Line],
+) -> PanelKind {
     PanelKind { topic, key, title, unit, lines }
 }
 

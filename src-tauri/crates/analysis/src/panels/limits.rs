@@ -7,7 +7,11 @@ use crate::{number, subject::Subject, tidy};
 
 pub(super) fn of(topic: PanelTopic, tick: &Tick, subject: &Subject) -> Vec<PanelLimit> {
     let machine = match &tick.source {
-        TickSource::Engine(name) => subject.nodes.iter().find(|node| node.name == *name).and_then(|node| node.machine.as_deref()),
+        TickSource::Engine(name) => subject
+            .nodes
+            .iter()
+            .find(|node| node.name == *name)
+            .and_then(|node| node.machine.as_deref()),
         TickSource::Machine(name) | TickSource::Load(name) => Some(name.as_str()),
     };
     let rated = machine.map(|machine| subject.limits_of(machine)).unwrap_or_default();
@@ -17,7 +21,9 @@ pub(super) fn of(topic: PanelTopic, tick: &Tick, subject: &Subject) -> Vec<Panel
     };
     let sampled = |name: &str, word: &str, divisor: f64, unit: &str| -> Vec<_> {
         let of_sample = |sample: &Sample| {
-            let word = sample.label(DIRECTION).map_or(word.into(), |direction| format!("{direction} {word}"));
+            let word = sample
+                .label(DIRECTION)
+                .map_or(word.into(), |direction| format!("{direction} {word}"));
             line(&word, sample.value / divisor, unit)
         };
         tick.samples.iter().filter(|sample| sample.series.name == name).map(of_sample).collect()
@@ -32,13 +38,19 @@ pub(super) fn of(topic: PanelTopic, tick: &Tick, subject: &Subject) -> Vec<Panel
             sampled(CGROUP_DISK_LIMIT_OPERATIONS_PER_SECOND, "limit", 1.0, "IOPS"),
         ),
         PanelTopic::Network => {
-            let link = |mbit: f64| PanelLimit { value: mbit / 8.0, ..line("rated", mbit, "Mbit/s") };
+            let link =
+                |mbit: f64| PanelLimit { value: mbit / 8.0, ..line("rated", mbit, "Mbit/s") };
             (rated.link_mbit_per_second.map(link), Vec::new())
         }
-        PanelTopic::Waits => (machine.and_then(|it| subject.cores_of(it)).map(|cores| line("", cores, "cores")), Vec::new()),
+        PanelTopic::Waits => (
+            machine.and_then(|it| subject.cores_of(it)).map(|cores| line("", cores, "cores")),
+            Vec::new(),
+        ),
         PanelTopic::ServerCpu => (None, sampled(CGROUP_QUOTA_CORES, "quota", 1.0, "cores")),
         PanelTopic::ServerMemory => (None, sampled(CGROUP_MEMORY_LIMIT_BYTES, "limit", GIB, "GiB")),
-        PanelTopic::CheckpointAge => (None, sampled(CHECKPOINT_AGE_LIMIT_BYTES, "limit", 1e6, "MB")),
+        PanelTopic::CheckpointAge => {
+            (None, sampled(CHECKPOINT_AGE_LIMIT_BYTES, "limit", 1e6, "MB"))
+        }
         _ => (None, Vec::new()),
     };
     crate::distinct(declared.into_iter().chain(sampled))

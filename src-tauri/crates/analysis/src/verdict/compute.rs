@@ -9,46 +9,103 @@ use crate::{number, percent};
 const SATURATED: f64 = 0.88;
 /// Below this, a resource has room to spare.
 const AT_EASE: f64 = 0.75;
-const MORE_CORES: &str = "Try more cores, or less work for each transaction, such as prepared statements.";
+const MORE_CORES: &str =
+    "Try more cores, or less work for each transaction, such as prepared statements.";
 const OTHER_MACHINE: &str = "Run DB Dyno on a machine with more free CPU. This figure is the client's limit, not the database's.";
 
 pub(super) fn quota(scene: &Scene<'_>) -> Option<Verdict> {
-    let (quota, throttled) = (scene.of_server(CGROUP_QUOTA_CORES)?, scene.of_server(CGROUP_THROTTLED_PERCENT)? / 100.0);
+    let (quota, throttled) =
+        (scene.of_server(CGROUP_QUOTA_CORES)?, scene.of_server(CGROUP_THROTTLED_PERCENT)? / 100.0);
     if throttled < 0.5 {
         return None;
     }
     let used = scene.of_server(PROCESS_CPU_CORES).map(|used| {
-        scene.on_machine("server_cpu", format!("the server uses {} of the {} cores that it is allowed", number(used), number(quota)))
+        scene.on_machine(
+            "server_cpu",
+            format!(
+                "the server uses {} of the {} cores that it is allowed",
+                number(used),
+                number(quota)
+            ),
+        )
     });
-    let held = scene.on_machine("throttling", format!("it is throttled in {} of the scheduler's periods", percent(throttled)));
-    verdict(VerdictKind::CpuQuota, [used, Some(held)], "Raise the quota, or try fewer clients: throttling hurts latency most.")
+    let held = scene.on_machine(
+        "throttling",
+        format!("it is throttled in {} of the scheduler's periods", percent(throttled)),
+    );
+    verdict(
+        VerdictKind::CpuQuota,
+        [used, Some(held)],
+        "Raise the quota, or try fewer clients: throttling hurts latency most.",
+    )
 }
 
 pub(super) fn cpu(scene: &Scene<'_>) -> Option<Verdict> {
     let (_, cores) = scene.cpu().filter(|(busy, _)| *busy >= SATURATED)?;
-    let shares_cores = scene.subject.is_shared && Some(cores) == scene.subject.cores_of(scene.machine_name());
-    let (server, clients) = (scene.of_server(PROCESS_CPU_CORES), scene.generator.mean(LOAD_CPU_CORES, &[]));
+    let shares_cores =
+        scene.subject.is_shared && Some(cores) == scene.subject.cores_of(scene.machine_name());
+    let (server, clients) =
+        (scene.of_server(PROCESS_CPU_CORES), scene.generator.mean(LOAD_CPU_CORES, &[]));
     let clients = clients.filter(|_| shares_cores);
-    let of_clients = clients.map(|used| of_generator(format!("the clients take {} of them", number(used))));
-    if server.zip(clients).is_some_and(|(server, clients)| clients > server) {
-        return verdict(VerdictKind::LoadGenerator, [scene.cpu_evidence(), of_clients], OTHER_MACHINE);
+    let of_clients =
+        clients.map(|used| of_generator(format!("the clients take {} of them", number(used))));
+    if server
+        .zip(clients)
+        .is_some_and(|(server, clients)| clients > server && clients + server > cores / 2.0)
+    {
+        return verdict(
+            VerdictKind::LoadGenerator,
+            [scene.cpu_evidence(), of_clients],
+            OTHER_MACHINE,
+        );
     }
     // Whatever else runs there may be what keeps the cores busy.
-    let others = server.map(|server| cores - server - clients.unwrap_or(0.0)).filter(|rest| *rest > cores / 2.0);
-    let next = if others.is_some() { "Other processes take most of them. Find them, and run again." } else { MORE_CORES };
-    let of_server = server.map(|used| scene.on_machine("server_cpu", format!("its own processes take {}", cores_text(used))));
-    let stolen = scene.machine.mean(CPU_PERCENT, &[(STATE, "steal")]).filter(|steal| *steal >= 10.0);
-    let stolen = stolen.map(|steal| scene.on_machine("cpu", format!("the hypervisor steals {}", percent(steal / 100.0))));
-    verdict(VerdictKind::Cpu, [scene.cpu_evidence(), stolen, of_server, of_clients, scene.waits(&["cpu"], "on a CPU or waiting for one")], next)
+    let others = server
+        .map(|server| cores - server - clients.unwrap_or(0.0))
+        .filter(|rest| *rest > cores / 2.0);
+    let next = if others.is_some() {
+        "Other processes take most of them. Find them, and run again."
+    } else {
+        MORE_CORES
+    };
+    let of_server = server.map(|used| {
+        scene.on_machine("server_cpu", format!("its own processes take {} of them", number(used)))
+    });
+    let stolen =
+        scene.machine.mean(CPU_PERCENT, &[(STATE, "steal")]).filter(|steal| *steal >= 10.0);
+    let stolen = stolen.map(|steal| {
+        scene.on_machine("cpu", format!("the hypervisor steals {}", percent(steal / 100.0)))
+    });
+    verdict(
+        VerdictKind::Cpu,
+        [
+            scene.cpu_evidence(),
+            stolen,
+            of_server,
+            of_clients,
+            scene.waits(&["cpu"], "on a CPU or waiting for one"),
+        ],
+        next,
+    )
 }
 
 pub(super) fn load_generator(scene: &Scene<'_>) -> Option<Verdict> {
     generator_busy(scene).filter(|busy| *busy >= SATURATED)?;
     // An embedded engine has no outside.
     let outside = scene.outside().filter(|outside| *outside >= 0.5)?;
-    let busy = of_generator(format!("a load thread runs or waits for a core {} of the time", percent(generator_busy(scene)?)));
-    let idle = scene.in_engine("waits", format!("the server's sessions wait for their clients {} of the time", percent(outside)));
-    verdict(VerdictKind::LoadGenerator, [Some(busy), Some(idle), scene.cpu_evidence()], OTHER_MACHINE)
+    let busy = of_generator(format!(
+        "a load thread runs or waits for a core {} of the time",
+        percent(generator_busy(scene)?)
+    ));
+    let idle = scene.in_engine(
+        "waits",
+        format!("the server's sessions wait for their clients {} of the time", percent(outside)),
+    );
+    verdict(
+        VerdictKind::LoadGenerator,
+        [Some(busy), Some(idle), scene.cpu_evidence()],
+        OTHER_MACHINE,
+    )
 }
 
 /// For a managed database. A statement that does nothing waits only when every core is taken.
@@ -57,8 +114,15 @@ pub(super) fn cpu_from_inside(scene: &Scene<'_>) -> Option<Verdict> {
     if scene.cpu().is_some() || scene.waiting(&["cpu"]) < 0.6 || now < 3.0 * idle + 1.0 {
         return None;
     }
-    let queued = scene.in_engine("round_trip", format!("a trivial statement takes {} ms instead of {}", number(now), number(idle)));
-    verdict(VerdictKind::Cpu, [scene.waits(&["cpu"], "on a CPU or waiting for one"), Some(queued)], MORE_CORES)
+    let queued = scene.in_engine(
+        "round_trip",
+        format!("a trivial statement takes {} ms instead of {}", number(now), number(idle)),
+    );
+    verdict(
+        VerdictKind::Cpu,
+        [scene.waits(&["cpu"], "on a CPU or waiting for one"), Some(queued)],
+        MORE_CORES,
+    )
 }
 
 pub(super) fn underloaded(scene: &Scene<'_>) -> Option<Verdict> {
@@ -68,20 +132,27 @@ pub(super) fn underloaded(scene: &Scene<'_>) -> Option<Verdict> {
     if !scene.sees_waits() || held_up >= super::DOMINANT || scene.subject.clients > 2.0 * cores {
         return None;
     }
-    let free = scene.in_engine("waits", format!("only {} of the clients' time goes to waits for storage and locks", percent(held_up)));
+    let free = scene.in_engine(
+        "waits",
+        format!(
+            "only {} of the clients' time goes to waits for storage and locks",
+            percent(held_up)
+        ),
+    );
     verdict(VerdictKind::Underloaded, [scene.cpu_evidence(), Some(free)], "Try more clients.")
 }
 
 /// From 0 to 1. Where threads cannot be watched, their machine stands in.
 pub(super) fn generator_busy(scene: &Scene<'_>) -> Option<f64> {
-    let local = scene.tracks.view(TickSource::Machine(LOCAL_MACHINE.into()), scene.clients.range.clone());
-    scene.generator.mean(LOAD_BUSY_PERCENT, &[]).or_else(|| busy_percent(&local)).map(|busy| busy / 100.0)
+    let local =
+        scene.tracks.view(TickSource::Machine(LOCAL_MACHINE.into()), scene.clients.range.clone());
+    scene
+        .generator
+        .mean(LOAD_BUSY_PERCENT, &[])
+        .or_else(|| busy_percent(&local))
+        .map(|busy| busy / 100.0)
 }
 
 fn of_generator(text: String) -> Evidence {
     Evidence { text, panel: Some("generator".into()) }
-}
-
-fn cores_text(cores: f64) -> String {
-    format!("{} cores", number(cores))
 }

@@ -12,10 +12,16 @@ pub(super) fn replication(scene: &Scene<'_>) -> Option<Verdict> {
     if scene.waiting(&["replication"]) < DOMINANT {
         return None;
     }
-    let lag_of = |name| Some((scene.engine.mean(REPLICA_LAG_SECONDS, &[(REPLICA, name), (STATE, "flush")])?, name));
-    let lags = scene.engine.labels(REPLICA_LAG_SECONDS, &[], REPLICA).into_iter().filter_map(lag_of);
+    let lag_of = |name| {
+        Some((scene.engine.mean(REPLICA_LAG_SECONDS, &[(REPLICA, name), (STATE, "flush")])?, name))
+    };
+    let lags =
+        scene.engine.labels(REPLICA_LAG_SECONDS, &[], REPLICA).into_iter().filter_map(lag_of);
     let slowest = lags.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(lag, name)| {
-        scene.in_engine("replica_lag", format!("the standby {name} flushes {} ms after the primary", number(lag * 1e3)))
+        scene.in_engine(
+            "replica_lag",
+            format!("the standby {name} flushes {} ms after the primary", number(lag * 1e3)),
+        )
     });
     verdict(
         VerdictKind::Replication,
@@ -28,30 +34,61 @@ pub(super) fn locks(scene: &Scene<'_>) -> Option<Verdict> {
     // On saturated cores a latch's holder is often just waiting for its turn.
     let is_saturated = scene.cpu().is_some_and(|(busy, _)| busy >= 0.88);
     let (class, doing, next) = match (scene.waiting(&["lock"]), scene.waiting(&["latch"])) {
-        (locks, _) if locks >= DOMINANT => ("lock", "waiting for locks", "Try more rows or uniform keys. More clients will only wait longer."),
-        (_, latches) if latches >= DOMINANT && !is_saturated => ("latch", "waiting for the engine's internal locks", "Try fewer clients."),
+        (locks, _) if locks >= DOMINANT => (
+            "lock",
+            "waiting for locks",
+            "Try more rows or uniform keys. More clients will only wait longer.",
+        ),
+        (_, latches) if latches >= DOMINANT && !is_saturated => {
+            ("latch", "waiting for the engine's internal locks", "Try fewer clients.")
+        }
         _ => return None,
     };
     let deadlocks = scene.engine.mean(DEADLOCKS_PER_SECOND, &[]).filter(|rate| *rate > 0.0);
-    let deadlocks = deadlocks.map(|rate| scene.in_engine("contention", format!("there are {} deadlocks a second", number(rate))));
-    verdict(VerdictKind::Locks, [scene.waits(&[class], doing), deadlocks, scene.cpu_evidence()], next)
+    let deadlocks = deadlocks.map(|rate| {
+        scene.in_engine("contention", format!("there are {} deadlocks a second", number(rate)))
+    });
+    verdict(
+        VerdictKind::Locks,
+        [scene.waits(&[class], doing), deadlocks, scene.cpu_evidence()],
+        next,
+    )
 }
 
 pub(super) fn network(scene: &Scene<'_>) -> Option<Verdict> {
     if let Some(full) = full_link(scene) {
-        return verdict(VerdictKind::Network, [Some(full), scene.waits(&["client"], "outside the server")], "Try a faster link, or statements that return less.");
+        return verdict(
+            VerdictKind::Network,
+            [Some(full), scene.waits(&["client"], "outside the server")],
+            "Try a faster link, or statements that return less.",
+        );
     }
     // A client that is short of CPU is slow to see any answer, ours too.
-    scene.outside().filter(|outside| *outside >= 0.6 && generator_busy(scene).is_none_or(|busy| busy < 0.75))?;
+    scene.outside().filter(|outside| {
+        *outside >= 0.6 && generator_busy(scene).is_none_or(|busy| busy < 0.75)
+    })?;
     let round_trip = scene.engine.median(ROUND_TRIP_MS, &[]).filter(|ms| *ms >= SLOW_MS)?;
-    let per_statement = 1e3 * scene.subject.clients / scene.clients.mean(QPS, &[]).filter(|qps| *qps > 0.0)?;
+    let per_statement =
+        1e3 * scene.subject.clients / scene.clients.mean(QPS, &[]).filter(|qps| *qps > 0.0)?;
     if round_trip < per_statement / 2.0 {
         return None;
     }
-    let text = format!("a trivial statement takes {} ms, and one of the workload {} ms", number(round_trip), number(per_statement));
+    let text = format!(
+        "a trivial statement takes {} ms, and one of the workload {} ms",
+        number(round_trip),
+        number(per_statement)
+    );
     let resent = scene.machine.mean(RETRANSMITS_PER_SECOND, &[]).filter(|rate| *rate >= 10.0);
-    let resent = resent.map(|rate| scene.on_machine("retransmits", format!("TCP sends {} segments a second again", number(rate))));
-    let outside = scene.in_engine("waits", format!("{} of the clients' time is spent outside the server", percent(scene.outside()?)));
+    let resent = resent.map(|rate| {
+        scene.on_machine(
+            "retransmits",
+            format!("TCP sends {} segments a second again", number(rate)),
+        )
+    });
+    let outside = scene.in_engine(
+        "waits",
+        format!("{} of the clients' time is spent outside the server", percent(scene.outside()?)),
+    );
     verdict(
         VerdictKind::Network,
         [Some(scene.in_engine("round_trip", text)), Some(outside), resent, scene.cpu_evidence()],
@@ -64,10 +101,21 @@ fn full_link(scene: &Scene<'_>) -> Option<dbdyno_model::Evidence> {
         let rated = scene.subject.limits_of(name).link_mbit_per_second?;
         let source = TickSource::Machine(name.into());
         let machine = scene.tracks.view(source.clone(), scene.clients.range.clone());
-        let interfaces = machine.labels(NETWORK_BYTES_PER_SECOND, &[], INTERFACE).into_iter().filter(|it| !["lo", "lo0"].contains(it));
-        let ways = interfaces.flat_map(|interface| ["send", "receive"].map(|direction| [(INTERFACE, interface), (DIRECTION, direction)]));
-        let most = ways.filter_map(|labels| machine.mean(NETWORK_BYTES_PER_SECOND, &labels)).reduce(f64::max)? * 8.0 / 1e6;
-        let text = format!("the link of {name} carries {} of its {} Mbit/s", number(most), number(rated));
-        (most >= 0.8 * rated).then(|| dbdyno_model::Evidence { text, panel: Some(panel_id("network", &source)) })
+        let interfaces = machine
+            .labels(NETWORK_BYTES_PER_SECOND, &[], INTERFACE)
+            .into_iter()
+            .filter(|it| !["lo", "lo0"].contains(it));
+        let ways = interfaces.flat_map(|interface| {
+            ["send", "receive"].map(|direction| [(INTERFACE, interface), (DIRECTION, direction)])
+        });
+        let most = ways
+            .filter_map(|labels| machine.mean(NETWORK_BYTES_PER_SECOND, &labels))
+            .reduce(f64::max)?
+            * 8.0
+            / 1e6;
+        let text =
+            format!("the link of {name} carries {} of its {} Mbit/s", number(most), number(rated));
+        (most >= 0.8 * rated)
+            .then(|| dbdyno_model::Evidence { text, panel: Some(panel_id("network", &source)) })
     })
 }

@@ -41,7 +41,11 @@ pub(crate) fn judge(scene: &Scene<'_>) -> Verdict {
 }
 
 /// The first piece of evidence, and the second if there is one, make the sentence.
-fn verdict<const N: usize>(kind: VerdictKind, evidence: [Option<Evidence>; N], next: &str) -> Option<Verdict> {
+fn verdict<const N: usize>(
+    kind: VerdictKind,
+    evidence: [Option<Evidence>; N],
+    next: &str,
+) -> Option<Verdict> {
     let evidence: Vec<_> = evidence.into_iter().flatten().collect();
     let facts: Vec<_> = evidence.iter().take(2).map(|it| it.text.as_str()).collect();
     let summary = format!("{}: {}.", capitalised(kind.phrase()), facts.join(", and "));
@@ -49,23 +53,46 @@ fn verdict<const N: usize>(kind: VerdictKind, evidence: [Option<Evidence>; N], n
 }
 
 fn undecided(scene: &Scene<'_>) -> Verdict {
-    let evidence = [scene.cpu_evidence(), scene.waits(&["cpu"], "on a CPU"), scene.waits(&["read", "write", "log"], "on storage")];
+    let evidence = [
+        scene.cpu_evidence(),
+        scene.waits(&["cpu"], "on a CPU"),
+        scene.waits(&["read", "write", "log"], "on storage"),
+    ];
     let (reason, next) = match (scene.sees_waits(), scene.cpu()) {
-        (true, Some(_)) => ("nothing is saturated, and no wait takes most of the clients' time", "Try more clients, or a longer run."),
-        (true, None) => ("no wait stands out, and the server's machine is not watched", "Add its machine, by SSH or node_exporter."),
-        (false, Some(_)) => ("the CPU is not saturated, and the engine does not show what its sessions wait for", "Compare the disk panels with the disk's rating."),
-        (false, None) => ("neither the engine nor its machine could be watched", "See why in their panels."),
+        (true, Some(_)) => (
+            "nothing is saturated, and no wait takes most of the clients' time",
+            "Try more clients, or a longer run.",
+        ),
+        (true, None) => (
+            "no wait stands out, and the server's machine is not watched",
+            "Add its machine, by SSH or node_exporter.",
+        ),
+        (false, Some(_)) => (
+            "the CPU is not saturated, and the engine does not show what its sessions wait for",
+            "Compare the disk panels with the disk's rating.",
+        ),
+        (false, None) => {
+            ("neither the engine nor its machine could be watched", "See why in their panels.")
+        }
     };
     unknown(reason.into(), evidence.into_iter().flatten().collect(), next)
 }
 
 fn unknown(reason: String, evidence: Vec<Evidence>, next: &str) -> Verdict {
-    Verdict { kind: VerdictKind::Unknown, summary: format!("Unknown: {reason}."), evidence: sentences(evidence), next: next.into() }
+    Verdict {
+        kind: VerdictKind::Unknown,
+        summary: format!("Unknown: {reason}."),
+        evidence: sentences(evidence),
+        next: next.into(),
+    }
 }
 
 /// Names of machines and disks keep their case, so no text begins with one.
 fn sentences(evidence: Vec<Evidence>) -> Vec<Evidence> {
-    evidence.into_iter().map(|it| Evidence { text: format!("{}.", capitalised(&it.text)), ..it }).collect()
+    evidence
+        .into_iter()
+        .map(|it| Evidence { text: format!("{}.", capitalised(&it.text)), ..it })
+        .collect()
 }
 
 fn capitalised(text: &str) -> String {

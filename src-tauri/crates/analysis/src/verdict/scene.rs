@@ -54,7 +54,8 @@ impl<'a> Scene<'a> {
     /// The share of the clients' time that is spent in these classes; zero if it cannot be seen.
     pub fn waiting(&self, classes: &[&str]) -> f64 {
         let sessions = |class: &&str| self.sessions(&[(CLASS, class)]);
-        let active: f64 = WAIT_CLASSES.iter().filter(|class| **class != "client").map(sessions).sum();
+        let active: f64 =
+            WAIT_CLASSES.iter().filter(|class| **class != "client").map(sessions).sum();
         classes.iter().map(sessions).sum::<f64>() / active.max(self.subject.clients)
     }
 
@@ -66,55 +67,78 @@ impl<'a> Scene<'a> {
 
     /// "14 of 16 sessions wait for the log (mostly LWLock:WALWrite)".
     pub fn waits(&self, classes: &[&str], doing: &str) -> Option<Evidence> {
-        let events = classes.iter().flat_map(|class| self.engine.labels(SESSIONS, &[(CLASS, class)], EVENT));
-        let top = events.map(|event| (self.sessions(&[(EVENT, event)]), event)).max_by(|a, b| a.0.total_cmp(&b.0));
+        let events =
+            classes.iter().flat_map(|class| self.engine.labels(SESSIONS, &[(CLASS, class)], EVENT));
+        let top = events
+            .map(|event| (self.sessions(&[(EVENT, event)]), event))
+            .max_by(|a, b| a.0.total_cmp(&b.0));
         let (_, event) = top.filter(|(count, _)| *count > 0.0)?;
         let named = if event == "CPU" { String::new() } else { format!(" (mostly {event})") };
-        Some(self.in_engine("waits", format!("{} of the clients' time is spent {doing}{named}", percent(self.waiting(classes)))))
+        Some(self.in_engine(
+            "waits",
+            format!(
+                "{} of the clients' time is spent {doing}{named}",
+                percent(self.waiting(classes))
+            ),
+        ))
     }
 
     fn sessions(&self, labels: &[(&str, &str)]) -> f64 {
         match self.sees_waits() {
-            true => self.engine.values(SESSIONS, labels).iter().flatten().sum::<f64>() / self.engine.count(SESSIONS) as f64,
+            true => {
+                self.engine.values(SESSIONS, labels).iter().flatten().sum::<f64>()
+                    / self.engine.count(SESSIONS) as f64
+            }
             false => 0.0,
         }
     }
 
     /// How busy the cores are that the server may use, from 0 to 1, and how many they are.
     pub fn cpu(&self) -> Option<(f64, f64)> {
-        let allowed = self.of_server(PROCESS_CORES_BUSY_PERCENT).zip(self.of_server(PROCESS_ALLOWED_CORES));
-        let whole = || Some((busy_percent(&self.machine)?, self.subject.cores_of(self.machine_name())?));
+        let allowed =
+            self.of_server(PROCESS_CORES_BUSY_PERCENT).zip(self.of_server(PROCESS_ALLOWED_CORES));
+        let whole =
+            || Some((busy_percent(&self.machine)?, self.subject.cores_of(self.machine_name())?));
         allowed.or_else(whole).map(|(busy, cores)| (busy / 100.0, cores))
     }
 
     pub fn cpu_evidence(&self) -> Option<Evidence> {
         let (busy, cores) = self.cpu()?;
-        let noun = if cores == 1.0 { "core is".into() } else { format!("{} cores are", number(cores)) };
+        let noun =
+            if cores == 1.0 { "core is".into() } else { format!("{} cores are", number(cores)) };
         Some(self.on_machine("cpu", format!("the server's {noun} {} busy", percent(busy))))
     }
 
     /// Those that hold its data and its log, or else all.
     pub fn disks(&self) -> Vec<&'a str> {
         let node = &self.subject.primary;
-        let own = crate::distinct(node.data_disks.iter().chain(&node.wal_disks).map(String::as_str));
+        let own =
+            crate::distinct(node.data_disks.iter().chain(&node.wal_disks).map(String::as_str));
         if own.is_empty() { self.machine.labels(DISK_BYTES_PER_SECOND, &[], DEVICE) } else { own }
     }
 
     /// Summed over those disks.
     pub fn of_disks(&self, name: &str, direction: Option<&str>) -> Option<f64> {
         let of_disk = |disk| {
-            let labels: Vec<_> = [(DEVICE, disk)].into_iter().chain(direction.map(|it| (DIRECTION, it))).collect();
+            let labels: Vec<_> =
+                [(DEVICE, disk)].into_iter().chain(direction.map(|it| (DIRECTION, it))).collect();
             self.machine.mean(name, &labels)
         };
         self.disks().into_iter().filter_map(of_disk).reduce(|a, b| a + b)
     }
 
     pub fn in_engine(&self, key: &str, text: String) -> Evidence {
-        Evidence { text, panel: Some(panel_id(key, &TickSource::Engine(self.subject.primary.name.clone()))) }
+        Evidence {
+            text,
+            panel: Some(panel_id(key, &TickSource::Engine(self.subject.primary.name.clone()))),
+        }
     }
 
     pub fn on_machine(&self, key: &str, text: String) -> Evidence {
-        Evidence { text, panel: Some(panel_id(key, &TickSource::Machine(self.machine_name().into()))) }
+        Evidence {
+            text,
+            panel: Some(panel_id(key, &TickSource::Machine(self.machine_name().into()))),
+        }
     }
 }
 

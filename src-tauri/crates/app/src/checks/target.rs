@@ -11,7 +11,8 @@ use dbdyno_workloads::dataset::{self, DatasetTable};
 
 use super::{Findings, capacity};
 use crate::{
-    App, deployment::Deployment, inventory::ResolvedTarget, machines::Machines, planner::dataset_of,
+    App, blocking, deployment::Deployment, inventory::ResolvedTarget, machines::Machines,
+    planner::dataset_of,
 };
 
 pub(crate) struct FoundTarget {
@@ -97,12 +98,38 @@ pub(super) async fn check(
         machines: target.machines.clone(),
         facts,
         volume,
-        nodes: (target.nodes.iter().cloned())
-            .map(|node| NodeRecord { name: node.name, role: node.role, machine: node.machine })
-            .collect(),
+        nodes: node_records(&target, &deployment).await,
+        counters: target.written.counters.clone(),
     };
     let found = FoundTarget { target, password, endpoint, record, limits, objections };
     (findings, Some((found, deployment)))
+}
+
+async fn node_records(target: &ResolvedTarget, deployment: &Deployment) -> Vec<NodeRecord> {
+    let mut records = Vec::new();
+    for server in &deployment.servers {
+        let (spec, link) = (server.spec.clone(), server.link.clone());
+        let machine = target
+            .nodes
+            .iter()
+            .find(|node| node.name == spec.name)
+            .and_then(|node| node.machine.clone());
+        records.push(
+            blocking(move || {
+                let disks = |folder: &Option<String>| {
+                    link.as_ref()
+                        .zip(folder.as_ref())
+                        .map(|(link, folder)| link.disks_of(folder))
+                        .unwrap_or_default()
+                };
+                let (data_disks, wal_disks) =
+                    (disks(&spec.hint.data_directory), disks(&spec.wal_folder));
+                NodeRecord { name: spec.name, role: spec.role, machine, data_disks, wal_disks }
+            })
+            .await,
+        );
+    }
+    records
 }
 
 /// Of each contender's cells of each workload, the one with the most clients.

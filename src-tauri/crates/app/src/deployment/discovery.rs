@@ -1,7 +1,7 @@
 //! Asks a target's servers where they live. It changes nothing.
 
 use dbdyno_engines::{Endpoint, Inspection, Places};
-use dbdyno_machines::server::ServerHint;
+use dbdyno_machines::{Link, server::ServerHint};
 use dbdyno_model::{PRIMARY, Result, Secret};
 
 use super::{Deployment, Server, ServerSpec};
@@ -37,9 +37,10 @@ impl App {
                     ..ServerHint::default()
                 },
                 stored_file: None,
+                wal_folder: None,
                 option_file: node.written.option_file.clone(),
             };
-            let link = machine.map(|machine| machine.link.clone());
+            let link = machine.map(|machine| machine.link.clone()).filter(Link::has_shell);
             let Some((inspection, password)) = self.inspect_node(target, node, password).await?
             else {
                 servers.push(Server::new(spec, None, link)?);
@@ -94,7 +95,11 @@ async fn complete(spec: &mut ServerSpec, inspection: Inspection) -> Endpoint {
     let places = endpoint.engine().places(&mut connection).await.unwrap_or_else(|_| unknown());
     connection.close().await;
     let folder = facts.data_directory.as_deref().map(|folder| folder.trim_end_matches('/'));
-    let inside = |file: Option<String>| Some(format!("{}/{}", folder?, file?));
+    let inside = |path: Option<String>| match path? {
+        path if path.starts_with('/') => Some(path),
+        path => Some(format!("{}/{path}", folder?)),
+    };
+    spec.wal_folder = inside(places.wal_folder);
     spec.stored_file = inside(places.stored_file);
 
     spec.hint.process_names = places.process_names.iter().map(|name| name.to_string()).collect();

@@ -40,6 +40,8 @@ pub(crate) struct ServerSpec {
     /// Absolute paths on its machine.
     pub stored_file: Option<String>,
     pub option_file: Option<String>,
+    #[serde(default)]
+    pub wal_folder: Option<String>,
 }
 
 pub(crate) struct Server {

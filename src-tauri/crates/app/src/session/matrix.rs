@@ -37,7 +37,7 @@ impl Matrix {
             session,
             sites,
             steering: Arc::new(Steering::new(stop)),
-            sampling: Sampling::start(&rig.arrangement.machines),
+            sampling: Sampling::start(&rig.arrangement),
             rig,
         })
     }

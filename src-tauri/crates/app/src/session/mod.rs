@@ -3,6 +3,7 @@
 mod holding;
 mod journal;
 mod matrix;
+mod observing;
 mod record;
 mod resume;
 mod rig;
@@ -174,6 +175,7 @@ fn pending(id: String, cell: Cell) -> Run {
         dataset: None,
         tuning: None,
         failure: None,
+        top_statements: Vec::new(),
     }
 }
 

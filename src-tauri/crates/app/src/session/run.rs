@@ -9,12 +9,12 @@ use dbdyno_model::{
 };
 use dbdyno_store::Store;
 use dbdyno_workloads::digest;
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, watch};
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    record::Records, rig::Rig, sampling::Sampling, setting_up::Halt, site::Site,
-    steering::Steering, timestamp,
+    observing::Observing, record::Records, rig::Rig, sampling::Sampling, setting_up::Halt,
+    site::Site, steering::Steering, timestamp,
 };
 use crate::{App, deployment::Vigil};
 
@@ -77,27 +77,41 @@ impl Stage<'_> {
     async fn measure(&mut self, run: &mut Run) -> Result<Result<(), Halt>> {
         let arrangement = Arc::clone(&self.rig.arrangement);
         let deployment = &arrangement.deployments[self.rig.place_of(&run.cell)];
-        let Some(vigil) = self.cancel.run_until_cancelled(Vigil::begin(deployment)).await else {
+        let beginning = async {
+            let (counters, has_room) =
+                (&self.site.found.record.counters, self.site.has_room_to_observe);
+            (Vigil::begin(deployment).await, Observing::begin(deployment, counters, has_room).await)
+        };
+        let Some((vigil, observing)) = self.cancel.run_until_cancelled(beginning).await else {
             return Ok(Err(Halt::Cancelled));
         };
         let spec = self.load_spec(run);
         self.app.store().update_run(run).await?;
         let (ticks, arriving) = mpsc::unbounded_channel();
         let (cell, mut seen) = (&run.cell.clone(), Seen::default());
+        let ((starting, started), ended) = (watch::channel(None), CancellationToken::new());
+        let observing = observing.follow(cell, started, &ended, ticks.clone());
         let loading = async {
             let password = self.site.found.password.clone();
             self.steering.report(Phase::Connecting, 0, cell.clients.into());
-            let on_event = |event| self.observe(event, cell, &mut seen, &ticks);
+            let on_event = |event| {
+                if let LoadEvent::Started(start) = event {
+                    starting.send_replace(Some(start));
+                }
+                self.observe(event, cell, &mut seen, &ticks)
+            };
             let outcome =
                 dbdyno_load::run(spec, Arc::new(move |_| password.clone()), &self.cancel, on_event)
                     .await;
             self.sampling.detach();
+            ended.cancel();
             drop(ticks);
             outcome
         };
-        let (loaded, stored) = tokio::join!(loading, async {
+        let (loaded, top_statements, stored) = tokio::join!(loading, observing, async {
             keep(arriving, run, self.app.store()).await.inspect_err(|_| self.cancel.cancel())
         });
+        run.top_statements = top_statements;
         let whole = seen.seconds >= cell.total_seconds();
         // Someone may have changed the tables from outside.
         if loaded.is_err() || seen.statements.misses * 100 > seen.statements.lookups {

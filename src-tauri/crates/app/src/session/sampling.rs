@@ -6,11 +6,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-use dbdyno_machines::{Reading, Sampler};
+use dbdyno_machines::{Reading, Sampler, Watchlist};
 use dbdyno_model::{Tick, TickSource};
 use tokio::sync::mpsc::UnboundedSender;
 
-use crate::{locked, machines::Machines};
+use crate::{arrangement::Arrangement, locked};
 
 pub(super) struct Sampling {
     tap: Arc<Mutex<Option<Tap>>>,
@@ -26,11 +26,12 @@ struct Tap {
 }
 
 impl Sampling {
-    pub fn start(machines: &Machines) -> Self {
+    pub fn start(arrangement: &Arrangement) -> Self {
         let tap: Arc<Mutex<Option<Tap>>> = Arc::default();
-        let samplers = machines.iter().map(|(name, machine)| {
+        let samplers = arrangement.machines.iter().map(|(name, machine)| {
+            let list = watchlist(arrangement, name);
             let (name, tap) = (name.clone(), Arc::clone(&tap));
-            machine.link.sample(move |reading| {
+            machine.link.watch(list, move |reading| {
                 if let Some(tap) = locked(&tap).as_mut() {
                     tap.pass_on(&name, reading);
                 }
@@ -53,6 +54,20 @@ impl Sampling {
     pub fn detach(&self) {
         *locked(&self.tap) = None;
     }
+}
+
+fn watchlist(arrangement: &Arrangement, machine: &str) -> Watchlist {
+    let mut list = Watchlist::default();
+    for server in arrangement.deployments.iter().flat_map(|deployment| &deployment.servers) {
+        let spec = &server.spec;
+        if server.endpoint.is_some() && spec.machine.as_ref().is_some_and(|own| own.name == machine)
+        {
+            list.servers
+                .extend((!server.is_embedded()).then(|| (spec.name.clone(), spec.hint.clone())));
+            list.folders.extend(spec.hint.data_directory.iter().chain(&spec.wal_folder).cloned());
+        }
+    }
+    list
 }
 
 impl Tap {

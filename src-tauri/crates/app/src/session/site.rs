@@ -22,6 +22,8 @@ pub(super) struct Site {
     pub datasets: Datasets,
     /// How many connections the server could spare before the last run.
     usual_room: Option<u64>,
+    /// It has a connection left beside those of the clients.
+    pub has_room_to_observe: bool,
 }
 
 impl Site {
@@ -37,6 +39,7 @@ impl Site {
             control,
             found,
             usual_room: None,
+            has_room_to_observe: true,
         })
     }
 
@@ -48,15 +51,16 @@ impl Site {
         }
     }
 
-    /// Claims the server anew, since a restart ends a claim. A run that needs the very last
-    /// connection gets it.
+    /// Claims the server anew, since a restart ends a claim. Where connections are short,
+    /// the clients come first, then the one that looks inside the engine, and the claim last.
     pub async fn claim(&mut self, deployment: &Deployment, clients: u32) -> Result<()> {
         deployment.primary().claim().await?;
         let mut connection = self.control.open().await?;
         let limits = self.control.engine().limits(&mut connection).await.unwrap_or_default();
         connection.close().await;
         self.usual_room = limits.connections.map(|limit| limit.free);
-        if self.usual_room.is_some_and(|room| room < clients.into()) {
+        self.has_room_to_observe = self.usual_room.is_none_or(|room| room >= clients.into());
+        if self.usual_room.is_some_and(|room| room <= clients.into()) {
             deployment.primary().release_claim().await;
         }
         Ok(())

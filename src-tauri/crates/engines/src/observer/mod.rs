@@ -40,8 +40,8 @@ struct Watch {
 }
 
 impl Observer {
-    pub fn new(endpoint: Endpoint, counters: BTreeMap<String, Counter>) -> Self {
-        Self { endpoint, counters, connection: None, watches: Vec::new() }
+    pub fn new(endpoint: &Endpoint, counters: BTreeMap<String, Counter>) -> Self {
+        Self { endpoint: endpoint.apart(), counters, connection: None, watches: Vec::new() }
     }
 
     /// Rates need an earlier call to compare with, on the same connection.
@@ -49,7 +49,10 @@ impl Observer {
         self.ask_all().await.unwrap_or_else(|error| {
             self.connection = None;
             let reason = error.explain("ask the engine").message;
-            Observation { samples: Vec::new(), missing: vec![Missing { prefix: String::new(), reason }] }
+            Observation {
+                samples: Vec::new(),
+                missing: vec![Missing { prefix: String::new(), reason }],
+            }
         })
     }
 
@@ -70,12 +73,14 @@ impl Observer {
             let mut connection = self.endpoint.connect().await?;
             Ok((connection.engine().probes(&mut connection).await?, connection))
         };
-        let (probes, connection) = timeout(PATIENCE, opening).await.unwrap_or_else(|_| Err(overdue()))?;
+        let (probes, connection) =
+            timeout(PATIENCE, opening).await.unwrap_or_else(|_| Err(overdue()))?;
         let of_user = self.counters.iter().map(|(name, counter)| Probe::of_user(name, counter));
         // The server may be another by now, so no total of before counts. A rest goes on.
         let mut earlier = std::mem::take(&mut self.watches).into_iter();
         for probe in probes.into_iter().chain(of_user) {
-            let resting = earlier.next().filter(|it| it.probe.sql == probe.sql && it.last.samples.is_empty());
+            let resting =
+                earlier.next().filter(|it| it.probe.sql == probe.sql && it.last.samples.is_empty());
             let (rest, last) = resting.map(|it| (it.rest, it.last)).unwrap_or_default();
             self.watches.push(Watch { probe, rest, totals: None, last });
         }
@@ -96,7 +101,8 @@ impl Observer {
         let mut connection = self.connection.take().expect("it has just connected");
         let sent = Instant::now();
         timeout(PATIENCE, connection.run("SELECT 1")).await.unwrap_or_else(|_| Err(overdue()))?;
-        let round_trip = Sample::new(series::ROUND_TRIP_MS, &[], sent.elapsed().as_micros() as f64 / 1e3);
+        let round_trip =
+            Sample::new(series::ROUND_TRIP_MS, &[], sent.elapsed().as_micros() as f64 / 1e3);
 
         let mut all = Observation { samples: vec![round_trip], missing: Vec::new() };
         for watch in &mut self.watches {
@@ -120,7 +126,8 @@ impl Watch {
             Ok(Ok(rows)) => {
                 let mut readings = Readings::default();
                 (self.probe.read)(&rows, &mut readings);
-                (self.last, self.rest) = (self.with_rates(readings, Instant::now()), self.probe.period);
+                (self.last, self.rest) =
+                    (self.with_rates(readings, Instant::now()), self.probe.period);
                 return Ok(());
             }
             Ok(Err(error)) if error.recovery == Recovery::Reconnect => return Err(error),
@@ -129,7 +136,10 @@ impl Watch {
         };
         let reason = error.explain("read it").message;
         let missing = |prefix: &String| Missing { prefix: prefix.clone(), reason: reason.clone() };
-        self.last = Observation { samples: Vec::new(), missing: self.probe.prefixes.iter().map(missing).collect() };
+        self.last = Observation {
+            samples: Vec::new(),
+            missing: self.probe.prefixes.iter().map(missing).collect(),
+        };
         (self.totals, self.rest) = (None, REST);
         if is_usable { Ok(()) } else { Err(error) }
     }
@@ -139,12 +149,17 @@ impl Watch {
         let totals = counters.iter().map(|total| (total.series.clone(), total.value)).collect();
         let earlier = self.totals.replace((now, totals));
         for Sample { series, value } in counters {
-            let before = earlier.as_ref().and_then(|(then, totals)| Some((now - *then, *totals.get(&series)?)));
+            let before = earlier
+                .as_ref()
+                .and_then(|(then, totals)| Some((now - *then, *totals.get(&series)?)));
             let reason = match before {
                 Some((span, before)) if value >= before => {
                     let rate = (value - before) / span.as_secs_f64();
                     // Four digits are all that the timing allows, and ticks compress better.
-                    samples.push(Sample { series, value: format!("{rate:.3e}").parse().unwrap_or(rate) });
+                    samples.push(Sample {
+                        series,
+                        value: format!("{rate:.3e}").parse().unwrap_or(rate),
+                    });
                     continue;
                 }
                 Some(_) => "The counter started again.",
@@ -167,7 +182,8 @@ mod tests {
     #[test]
     fn a_counter_that_falls_leaves_a_gap_and_then_counts_on_from_there() {
         let probe = Probe::new(&[], "", |_, _| {});
-        let (mut watch, start) = (Watch { probe, rest: 0, totals: None, last: Observation::default() }, Instant::now());
+        let (mut watch, start) =
+            (Watch { probe, rest: 0, totals: None, last: Observation::default() }, Instant::now());
         let rates = [(0, 1000.0), (2, 1100.0), (3, 5.0), (4, 25.0)].map(|(second, total)| {
             let mut readings = Readings::default();
             readings.counter("c", &[], Some(total));

@@ -44,19 +44,26 @@ impl Probe {
         let (name, kind) = (format!("{}{name}", series::USER_PREFIX), *kind);
         Self::new(&[&name.clone()], sql, move |rows, readings| {
             if rows.len() > MOST_LINES {
-                return readings.lacks(&name, &format!("Its query gives more than {MOST_LINES} rows."));
+                return readings
+                    .lacks(&name, &format!("Its query gives more than {MOST_LINES} rows."));
             }
             let mut seen = Vec::new();
             for row in rows {
-                let (line, [value]) = (row[0].as_deref().filter(|_| row.len() > 1), numbers(&row[row.len() - 1..]));
+                let (line, [value]) =
+                    (row[0].as_deref().filter(|_| row.len() > 1), numbers(&row[row.len() - 1..]));
                 if value.is_none() || seen.contains(&line) {
-                    return readings.lacks(&name, "Its query must give one number, or rows of a distinct label and a number.");
+                    return readings.lacks(
+                        &name,
+                        "Its query must give one number, or rows of a distinct label and a number.",
+                    );
                 }
                 seen.push(line);
                 let labels = Vec::from_iter(line.map(|line| (series::LINE, line)));
                 match kind {
                     CounterKind::Gauge => readings.gauge(&name, &labels, value),
-                    CounterKind::Counter | CounterKind::Buckets => readings.counter(&name, &labels, value),
+                    CounterKind::Counter | CounterKind::Buckets => {
+                        readings.counter(&name, &labels, value)
+                    }
                 }
             }
             if rows.is_empty() {
@@ -81,7 +88,8 @@ impl Readings {
 
     /// Adds to the sessions of that class and event.
     pub fn sessions(&mut self, class: &str, event: &str, count: f64) {
-        let sample = Sample::new(series::SESSIONS, &[(series::CLASS, class), (series::EVENT, event)], count);
+        let sample =
+            Sample::new(series::SESSIONS, &[(series::CLASS, class), (series::EVENT, event)], count);
         match self.gauges.iter_mut().find(|known| known.series == sample.series) {
             Some(known) => known.value += count,
             None => self.gauges.push(sample),

@@ -4,6 +4,7 @@ mod advice;
 mod catalogue;
 mod knobs;
 mod operation;
+mod probes;
 
 use async_trait::async_trait;
 use dbdyno_model::{Address, ProblemCode, Wire};

@@ -2,16 +2,18 @@
 
 use async_trait::async_trait;
 
-use super::{MySqlFamily, status_number};
-use crate::{Connection, DbError, Dialect, Incarnation, Lag, Operable, Places, TextRow, texts};
+use super::{MySqlFamily, probes, status_number};
+use crate::{
+    Connection, DbError, Dialect, Incarnation, Lag, Operable, Places, Probe, TextRow, texts,
+};
 
 const SYNTAX_ERROR: &str = "1064";
 
 #[async_trait]
 impl Operable for MySqlFamily {
     async fn places(&self, connection: &mut Connection) -> Result<Places, DbError> {
-        let sql = "SELECT @@port, @@log_error, if(@@innodb_buffer_pool_load_at_startup, @@innodb_buffer_pool_filename, '')";
-        let [port, log, warming] = texts(connection.query(sql).await?.concat());
+        let sql = "SELECT @@port, @@log_error, if(@@innodb_buffer_pool_load_at_startup, @@innodb_buffer_pool_filename, ''), @@innodb_log_group_home_dir";
+        let [port, log, warming, redo] = texts(connection.query(sql).await?.concat());
         Ok(Places {
             process_names: &["mysqld", "mariadbd"],
             port: port.parse().ok(),
@@ -20,6 +22,7 @@ impl Operable for MySqlFamily {
                 .into_iter()
                 .collect(),
             stored_file: self.persists.then(|| "mysqld-auto.cnf".into()),
+            wal_folder: Some(redo),
             warming_file: Some(warming).filter(|file| !file.is_empty()),
         })
     }
@@ -37,6 +40,18 @@ impl Operable for MySqlFamily {
         // By default an idle connection is closed after 8 hours.
         connection.run("SET SESSION wait_timeout = 2147483").await?;
         Ok(connection.query_numbers("SELECT get_lock('dbdyno', 0)").await? != [Some(0)])
+    }
+
+    async fn probes(&self, connection: &mut Connection) -> Result<Vec<Probe>, DbError> {
+        let mut replica_status = None;
+        for sql in ["SHOW REPLICA STATUS", "SHOW SLAVE STATUS"] {
+            match connection.query(sql).await {
+                Err(error) if error.code == SYNTAX_ERROR => continue,
+                rows => replica_status = rows.is_ok_and(|rows| !rows.is_empty()).then_some(sql),
+            }
+            break;
+        }
+        Ok(probes::all(!self.persists, replica_status))
     }
 
     async fn log_position(&self, connection: &mut Connection) -> Result<Option<String>, DbError> {

@@ -32,7 +32,8 @@ pub(super) fn all(is_mariadb: bool, replica_status: Option<&str>) -> Vec<Probe> 
          GROUP BY 1, 2, 3; SHOW GLOBAL STATUS WHERE variable_name IN ('{}')",
         STATUS.join("', '")
     );
-    let prefixes = [SESSIONS, "threads", "wal.", "wal_io", "checkpoint_age", "cache", "dirty", "contention"];
+    let prefixes =
+        [SESSIONS, "threads", "wal.", "wal_io", "checkpoint_age", "cache", "dirty", "contention"];
     let mut probes = vec![Probe::new(&prefixes, state, read_state)];
     probes.push(Probe::new(
         &[WAL_TIME_MS_PER_SECOND],
@@ -82,8 +83,12 @@ fn read_state(rows: &[TextRow], readings: &mut Readings) {
         let (count, words) = (count.unwrap_or(0.0), state.to_lowercase());
         let class = match command.as_str() {
             "Query" | "Execute" if words.contains("semi-sync") => "replication",
-            "Query" | "Execute" if words.starts_with("waiting for") && words.ends_with("lock") => "lock",
-            "Query" | "Execute" if words.contains("to net") || words.contains("to client") => "client",
+            "Query" | "Execute" if words.starts_with("waiting for") && words.ends_with("lock") => {
+                "lock"
+            }
+            "Query" | "Execute" if words.contains("to net") || words.contains("to client") => {
+                "client"
+            }
             "Query" | "Execute" if words.contains("commit") || is_commit == Some(1.0) => "log",
             "Query" | "Execute" if words == "user sleep" => "other",
             "Query" | "Execute" => {
@@ -92,7 +97,17 @@ fn read_state(rows: &[TextRow], readings: &mut Readings) {
             }
             _ => "client",
         };
-        readings.sessions(class, if class == "log" { "commit" } else if state.is_empty() { "idle" } else { &state }, count);
+        readings.sessions(
+            class,
+            if class == "log" {
+                "commit"
+            } else if state.is_empty() {
+                "idle"
+            } else {
+                &state
+            },
+            count,
+        );
     }
     for (class, event, name) in [
         ("lock", "row lock", "Innodb_row_lock_current_waits"),
@@ -105,10 +120,17 @@ fn read_state(rows: &[TextRow], readings: &mut Readings) {
     readings.sessions("cpu", "CPU", working);
 
     // The thread that asks is running too.
-    readings.gauge(THREADS_RUNNING, &[], value("Threads_running").map(|count| (count - 1.0).max(0.0)));
+    readings.gauge(
+        THREADS_RUNNING,
+        &[],
+        value("Threads_running").map(|count| (count - 1.0).max(0.0)),
+    );
     for (series, names) in [
         (CHECKPOINT_AGE_BYTES, &["Innodb_checkpoint_age", "Innodb_redo_log_logical_size"][..]),
-        (CHECKPOINT_AGE_LIMIT_BYTES, &["Innodb_checkpoint_max_age", "Innodb_redo_log_capacity_resized"]),
+        (
+            CHECKPOINT_AGE_LIMIT_BYTES,
+            &["Innodb_checkpoint_max_age", "Innodb_redo_log_capacity_resized"],
+        ),
         (CACHE_DIRTY_BYTES, &["Innodb_buffer_pool_bytes_dirty"]),
         (HISTORY_LENGTH, &["Innodb_history_list_length"]),
     ] {

@@ -3,6 +3,7 @@
 mod advice;
 mod knobs;
 mod operation;
+mod probes;
 
 use async_trait::async_trait;
 use dbdyno_model::{Address, ProblemCode, Wire};

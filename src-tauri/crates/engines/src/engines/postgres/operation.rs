@@ -2,8 +2,10 @@
 
 use async_trait::async_trait;
 
-use super::{Postgres, knobs::STORED_FILE};
-use crate::{Connection, DbError, Dialect, Incarnation, Lag, Operable, Places};
+use dbdyno_model::TopStatement;
+
+use super::{Postgres, knobs::STORED_FILE, probes};
+use crate::{Connection, DbError, Dialect, Incarnation, Lag, Operable, Places, Probe, TextRow};
 
 /// The two halves of our advisory lock's key: "dbdy" and "no".
 const CLAIM: (i32, i32) = (0x6462_6479, 0x6e6f);
@@ -20,6 +22,7 @@ impl Operable for Postgres {
             port: port.parse().ok(),
             logs: Some(logs).filter(|logs| !logs.is_empty()).into_iter().collect(),
             stored_file: Some(STORED_FILE.into()),
+            wal_folder: Some("pg_wal".into()),
             warming_file: Some(warming).filter(|file| !file.is_empty()),
         })
     }
@@ -35,12 +38,38 @@ impl Operable for Postgres {
     /// holds no snapshot, so it holds back no vacuum. Each database has advisory locks of its own.
     async fn claim(&self, connection: &mut Connection) -> Result<bool, DbError> {
         let (class, object) = CLAIM;
-        connection.run("BEGIN ISOLATION LEVEL READ COMMITTED").await?;
+        // Under another name, so that it is not counted as a client.
+        connection
+            .run("BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL application_name = 'dbdyno lock'")
+            .await?;
         connection.run(format!("SELECT pg_advisory_xact_lock_shared({class}, {object})")).await?;
         let holders = format!(
             "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND classid = {class} AND objid = {object}"
         );
         Ok(matches!(connection.query_numbers(holders).await?, [None | Some(..=1)]))
+    }
+
+    async fn probes(&self, connection: &mut Connection) -> Result<Vec<Probe>, DbError> {
+        let sql = "SELECT current_setting('server_version_num')::int / 10000, count(*) FROM pg_stat_replication";
+        let [version, standbys] = connection.query_numbers(sql).await?;
+        Ok(probes::all(version.unwrap_or(0), standbys > Some(0)))
+    }
+
+    async fn statements(&self, connection: &mut Connection) -> Result<Vec<TopStatement>, DbError> {
+        let is_there = "SELECT to_regclass('pg_stat_statements') WHERE current_setting('pg_stat_statements.max', true) IS NOT NULL";
+        if connection.query_value(is_there).await?.is_none() {
+            return Ok(Vec::new());
+        }
+        // Without our own questions.
+        let sql = "SELECT query, sum(calls), sum(total_exec_time) FROM pg_stat_statements
+            WHERE userid = (SELECT oid FROM pg_roles WHERE rolname = current_user)
+              AND dbid = (SELECT oid FROM pg_database WHERE datname = current_database())
+              AND strpos(query, 'pg_') = 0 AND query <> 'SELECT $1' GROUP BY query";
+        let statement = |row: TextRow| {
+            let [sql, calls, total_ms] = crate::texts(row);
+            Some(TopStatement { sql, calls: calls.parse().ok()?, total_ms: total_ms.parse().ok()? })
+        };
+        Ok(connection.query(sql).await?.into_iter().filter_map(statement).collect())
     }
 
     async fn log_position(&self, connection: &mut Connection) -> Result<Option<String>, DbError> {

@@ -9,7 +9,8 @@ use crate::{
     wire::APPLICATION_NAME,
 };
 
-const NO_TIMING: &str = "The server does not time its WAL writes. Set the knob track_wal_io_timing.";
+const NO_TIMING: &str =
+    "The server does not time its WAL writes. Set the knob track_wal_io_timing.";
 const NOT_ALLOWED: &str = "Only a superuser or a member of pg_monitor sees this.";
 const LOG_END: &str = "CASE WHEN pg_is_in_recovery() THEN pg_last_wal_replay_lsn() ELSE pg_current_wal_insert_lsn() END";
 
@@ -96,7 +97,9 @@ fn read_sessions(rows: &[TextRow], readings: &mut Readings) {
         match (process.as_str(), state.as_str()) {
             ("checkpointer", _) => checkpointing = Some(f64::from(event != "CheckpointerMain")),
             ("autovacuum worker", _) => vacuuming += count,
-            ("client backend" | "parallel worker", "active") if kind.is_empty() => readings.sessions("cpu", "CPU", count),
+            ("client backend" | "parallel worker", "active") if kind.is_empty() => {
+                readings.sessions("cpu", "CPU", count)
+            }
             ("client backend" | "parallel worker", "active") => {
                 readings.sessions(class_of(&kind, &event), &format!("{kind}:{event}"), count)
             }
@@ -107,7 +110,9 @@ fn read_sessions(rows: &[TextRow], readings: &mut Readings) {
     readings.gauge(CHECKPOINT_RUNNING, &[], checkpointing);
     readings.gauge(VACUUM_WORKERS, &[], checkpointing.and(Some(vacuuming)));
     if checkpointing.is_none() {
-        [CHECKPOINT_RUNNING, VACUUM_WORKERS].iter().for_each(|name| readings.lacks(name, NOT_ALLOWED));
+        [CHECKPOINT_RUNNING, VACUUM_WORKERS]
+            .iter()
+            .for_each(|name| readings.lacks(name, NOT_ALLOWED));
     }
 }
 
@@ -120,7 +125,13 @@ fn class_of(kind: &str, event: &str) -> &'static str {
         ("LWLock", "walwrite" | "walbufmapping") => "log",
         ("IO", _) if event.starts_with("wal") => "log",
         ("IPC", "bufferio") => "read",
-        ("IO", _) if event.ends_with("read") || event.ends_with("prefetch") || event.starts_with("aio") => "read",
+        ("IO", _)
+            if event.ends_with("read")
+                || event.ends_with("prefetch")
+                || event.starts_with("aio") =>
+        {
+            "read"
+        }
         // Whoever holds the lock on a table's end is waiting for the disk.
         ("IO", _) | ("Lock", "extend") => "write",
         ("Lock", _) => "lock",
@@ -145,7 +156,11 @@ fn read_replicas(rows: &[TextRow], readings: &mut Readings) {
         // The times are NULL once a standby has caught up and nothing more is written.
         let idle = bytes.filter(|bytes| *bytes == 0.0);
         for (stage, seconds) in [("write", write), ("flush", flush), ("replay", replay)] {
-            readings.gauge(REPLICA_LAG_SECONDS, &[(REPLICA, &name), (STATE, stage)], seconds.or(idle));
+            readings.gauge(
+                REPLICA_LAG_SECONDS,
+                &[(REPLICA, &name), (STATE, stage)],
+                seconds.or(idle),
+            );
         }
         readings.gauge(REPLICA_LAG_BYTES, &[(REPLICA, &name)], bytes);
     }

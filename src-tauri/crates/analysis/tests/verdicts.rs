@@ -1,0 +1,102 @@
+//! The verdict on runs that the lab recorded on real servers; see docs/lab.md.
+
+use std::{fs, path::Path};
+
+use dbdyno_analysis::Timeline;
+use dbdyno_model::*;
+use serde_json::from_str;
+
+struct Recording {
+    name: String,
+    planted: VerdictKind,
+    run: Run,
+    setup: Setup,
+    ticks: Vec<Tick>,
+}
+
+type Columns = Vec<(Series, Vec<Option<f64>>)>;
+
+fn recordings() -> Vec<Recording> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/recorded");
+    let read = |entry: std::io::Result<fs::DirEntry>| {
+        let path = entry.unwrap().path();
+        let text = fs::read_to_string(&path).unwrap();
+        let (planted, run, setup) = from_str(text.lines().next().unwrap()).unwrap();
+        let mut all = Vec::new();
+        for line in text.lines().skip(1) {
+            let (mut ticks, columns): (Vec<Tick>, Columns) = from_str(line).unwrap();
+            for (series, values) in columns {
+                for (tick, value) in ticks.iter_mut().zip(values) {
+                    tick.samples
+                        .extend(value.map(|value| Sample { series: series.clone(), value }));
+                }
+            }
+            all.extend(ticks);
+        }
+        let name = path.file_stem().unwrap().to_string_lossy().into();
+        Recording { name, planted, run, setup, ticks: all }
+    };
+    let recordings: Vec<_> = fs::read_dir(folder).unwrap().map(read).collect();
+    assert!(recordings.len() > 10);
+    recordings
+}
+
+fn play(recording: &Recording, keeps: impl Fn(&Tick) -> bool) -> (Verdict, TimelineUpdate) {
+    let mut timeline = Timeline::new(&recording.run, &recording.setup);
+    recording.ticks.iter().filter(|tick| keeps(tick)).for_each(|tick| _ = timeline.add(tick));
+    let update = timeline.take_update();
+    (update.summary.verdict.clone().unwrap(), update)
+}
+
+#[test]
+fn every_planted_bottleneck_is_named_live_and_afterwards() {
+    let mut wrong = Vec::new();
+    for recording in recordings() {
+        let (verdict, update) = play(&recording, |_| true);
+        for verdict in [verdict, update.recent_verdict.unwrap()] {
+            if verdict.kind != recording.planted {
+                wrong.push(format!("{}: {}", recording.name, verdict.summary));
+            }
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn all_evidence_has_a_number_and_points_to_a_panel_that_exists() {
+    for recording in recordings() {
+        let (verdict, update) = play(&recording, |_| true);
+        assert!(!verdict.evidence.is_empty(), "{}", recording.name);
+        for Evidence { text, panel } in verdict.evidence {
+            assert!(text.contains(|c: char| c.is_ascii_digit()), "{text}");
+            assert!(update.panels.iter().any(|it| Some(&it.id) == panel.as_ref()), "{text}");
+        }
+    }
+}
+
+/// A managed database has no machine. From inside, a limited disk looks like a slow log, and a
+/// quota like too few cores.
+#[test]
+fn the_engine_s_own_signals_give_the_kind_or_its_symptom_or_unknown() {
+    use VerdictKind::*;
+    let mut named = 0;
+    for recording in recordings() {
+        let (verdict, _) = play(&recording, |tick| !matches!(tick.source, TickSource::Machine(_)));
+        let is_symptom =
+            matches!((recording.planted, verdict.kind), (Disk, LogFlush) | (CpuQuota, Cpu));
+        let is_fair = verdict.kind == recording.planted || is_symptom || verdict.kind == Unknown;
+        assert!(is_fair, "{}: {}", recording.name, verdict.summary);
+        named += usize::from(verdict.kind == recording.planted);
+    }
+    assert!(named >= 8, "{named}");
+}
+
+#[test]
+fn the_clients_counts_alone_or_two_seconds_name_nothing() {
+    for recording in recordings() {
+        let early = u64::from(recording.run.cell.warmup_seconds + 2) * 1000;
+        let (blind, _) = play(&recording, |tick| matches!(tick.source, TickSource::Load(_)));
+        let (brief, _) = play(&recording, |tick| tick.end_ms <= early);
+        assert_eq!([blind.kind, brief.kind], [VerdictKind::Unknown; 2], "{}", recording.name);
+    }
+}
