@@ -13,6 +13,7 @@ pub mod root;
 pub mod server;
 
 mod block_layers;
+mod cgroup_mounts;
 mod devices;
 mod exporter;
 mod hardware;

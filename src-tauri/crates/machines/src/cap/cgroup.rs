@@ -53,20 +53,8 @@ impl Group {
     }
 
     fn mounted(mounts: &str, controller: Controller, is_v2: bool, path: &str) -> Option<Self> {
-        mounts.lines().rev().find_map(|line| {
-            let (place, kind) = line.split_once(" - ")?;
-            let (mut place, mut kind) = (place.split(' '), kind.split(' '));
-            let (top, root) = (place.nth(3)?, place.next()?);
-            let fits = match (kind.next()?, kind.nth(1)?) {
-                ("cgroup2", _) => is_v2,
-                (_, options) => !is_v2 && options.split(',').any(|it| it == controller.name()),
-            };
-            // In a container, only its own branch is mounted.
-            let below = path.trim_end_matches('/').strip_prefix(top.trim_end_matches('/'))?;
-            let inside = (below.is_empty() || below.starts_with('/')) && !below.contains("/..");
-            let folder = format!("{root}{below}");
-            (fits && inside).then(|| Self { controller, is_v2, root: root.into(), folder })
-        })
+        let (root, below) = crate::cgroup_mounts::locate(mounts, controller.name(), is_v2, path)?;
+        Some(Self { controller, is_v2, root: root.into(), folder: format!("{root}{below}") })
     }
 
     pub fn at(&self, folder: String) -> Self {

@@ -25,18 +25,11 @@ impl Branch {
             Some(path) => (false, path),
             None => (true, path_in("")?),
         };
-        mounts.lines().rev().find_map(|line| {
-            let words: Vec<&str> = line.split(' ').collect();
-            let [_, _, _, top, root, .., kind, _, options] = words[..] else { return None };
-            if is_v2 != (kind == "cgroup2") || !is_v2 && !has(options, controller) {
-                return None;
-            }
-            // In a container, only its own branch is mounted.
-            let below = std::path::Path::new(path).strip_prefix(top).ok()?;
-            let folders = below.ancestors().map(|it| format!("{root}/{}", it.display()));
-            let folders = folders.map(|folder| folder.trim_end_matches('/').into()).collect();
-            (!below.starts_with("..")).then_some(Self { is_v2, folders })
-        })
+        let (root, below) = crate::cgroup_mounts::locate(mounts, controller, is_v2, path)?;
+        let ends = below.rmatch_indices('/').map(|(end, _)| end);
+        let folders =
+            [below.len()].into_iter().chain(ends).map(|end| format!("{root}{}", &below[..end]));
+        Some(Self { is_v2, folders: folders.collect() })
     }
 }
 
