@@ -12,7 +12,11 @@ const panel = (topic, lines) => ({
 });
 
 test('wait classes keep their order and colour, whichever of them a run has', () => {
-  const some = traces(panel('waits', { client: [1], lock: [1], cpu: [1] }), undefined, palette);
+  const some = traces(
+    panel('waits', { client: [1], read: [0], lock: [1], cpu: [0] }),
+    undefined,
+    palette,
+  );
   const [lock] = traces(panel('waits', { lock: [1] }), undefined, palette);
   expect(some.map(({ label }) => label)).toEqual(['cpu', 'lock', 'client']);
   expect(some.map(({ muted }) => muted)).toEqual([false, false, true]);

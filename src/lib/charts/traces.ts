@@ -29,8 +29,15 @@ export interface Trace {
   overlaid?: Point[];
 }
 
-function ordered({ topic, lines }: Panel, palette: Palette) {
-  if (topic !== 'waits') return lines;
+/** Wait classes that never occurred are left out, but for the first. */
+export const shownLines = ({ topic, lines }: Panel): Panel['lines'] =>
+  lines.filter(
+    ({ label, points }) => topic !== 'waits' || label === 'cpu' || points.some(([, y]) => y),
+  );
+
+function ordered(panel: Panel, palette: Palette) {
+  const lines = shownLines(panel);
+  if (panel.topic !== 'waits') return lines;
   const classes = [...Object.keys(waitColours(palette)), IDLE_CLASS];
   return lines.toSorted((a, b) => classes.indexOf(a.label) - classes.indexOf(b.label));
 }

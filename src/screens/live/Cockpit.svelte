@@ -68,7 +68,9 @@
       <Matrix {runs} shown={run.id} {onpick} />
       <Curve runs={runs.filter(({ workload }) => workload === run.workload)} />
     </aside>
-    <div class="flex min-w-0 flex-1 flex-col gap-2 overflow-y-auto py-2.5 pr-2.5 pl-0.5 *:shrink-0">
+    <div
+      class="flex min-w-0 flex-1 flex-col gap-2 overflow-x-hidden overflow-y-auto py-2.5 pr-2.5 pl-0.5 *:shrink-0"
+    >
       <ProblemNote {problem} />
       {#if report.reason && report.reason !== run.reason}
         <Note tone="info" message={sessionReason(report)} />

@@ -2,6 +2,7 @@
   import type { Snippet } from 'svelte';
   import { followRun } from '$lib/backend/streams';
   import type { Panel, Problem } from '$lib/backend/types';
+  import { shownLines } from '$lib/charts/traces';
   import { rolesOn } from '$lib/text/nodes';
   import { counted, memorySize } from '$lib/text/quantities';
   import ProblemNote from '$lib/ui/ProblemNote.svelte';
@@ -75,7 +76,7 @@
   });
 
   function crowds(panel: Panel, width: number) {
-    const labels = panel.lines.map(({ label }) => label);
+    const labels = shownLines(panel).map(({ label }) => label);
     return needsTwoLines(labels, !!counterpart?.(panel), width);
   }
 </script>

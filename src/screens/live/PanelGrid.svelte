@@ -30,7 +30,7 @@
   );
 </script>
 
-<div class="grid auto-rows-[11.25rem] grid-cols-12 gap-2" bind:clientWidth={gridWidth}>
+<div class="grid auto-rows-[10.75rem] grid-cols-12 gap-2" bind:clientWidth={gridWidth}>
   {#each cells as { panel, area, width, crowded } (panel.id)}
     <div class="min-w-0" style:grid-area={area}>{@render tile(panel, width, crowded)}</div>
   {/each}

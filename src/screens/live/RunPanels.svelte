@@ -76,7 +76,7 @@
 {:else if live}
   <PhaseProgress {activity} />
   <div class="grid grid-cols-3 gap-2">
-    {#each { length: 9 }}<div class="card h-45"></div>{/each}
+    {#each { length: 9 }}<div class="card h-43"></div>{/each}
   </div>
 {:else if run.status === 'pending' && report.status === 'running'}
   <Empty

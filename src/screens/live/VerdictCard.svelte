@@ -81,7 +81,7 @@
 {#if verdict || live || findings.length}
   <section class="card" aria-label="Verdict">
     <!-- While live it has room for most verdicts, so that the panels keep still. -->
-    <div class={['flex gap-3 px-3 py-2.5', live && 'min-h-24.5']}>
+    <div class={['flex gap-3 px-3 py-2.5', live && 'min-h-26']}>
       <span
         class={['grid size-9 shrink-0 place-content-center rounded-lg', tone]}
         role="img"

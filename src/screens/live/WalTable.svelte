@@ -40,7 +40,7 @@
   {#if wal.latency}
     <div class="border-t border-line px-3 pt-2 pb-2.5">
       <h3 class="mb-1 text-xs font-medium text-faint">{wal.latency.title}</h3>
-      <dl class="grid grid-cols-[repeat(auto-fit,minmax(6rem,1fr))] gap-x-4 gap-y-2 text-sm">
+      <dl class="grid grid-cols-[repeat(auto-fit,minmax(4.5rem,1fr))] gap-x-4 gap-y-2 text-sm">
         {#each wal.latency.buckets as [label, share], index (index)}
           <div>
             <dt class="truncate text-xs text-soft" title={label}>{label}</dt>

@@ -106,7 +106,7 @@ export function sections(panels: Panel[], servers: Servers): PanelSection[] {
   const sectionOf = ({ topic, node, machine }: Panel): PanelSection['id'] => {
     if (!node && machine === 'local' && !machines.includes(machine)) return 'generator';
     if (OVERVIEW.includes(topic)) return 'overview';
-    return node ? 'engine' : machine ? 'machines' : 'generator';
+    return node ? 'engine' : machine || machines.includes('local') ? 'machines' : 'generator';
   };
   return (['overview', 'engine', 'machines', 'generator'] as const)
     .map((id) => {
