@@ -102,7 +102,9 @@ impl SavedCap {
     pub fn how(&self) -> String {
         let version = if self.groups.iter().any(|group| group.is_v2) { "v2" } else { "v1" };
         match &self.way {
-            Way::Container(id) => format!("cgroup {version} of container {id:.12}"),
+            Way::Container(id) => {
+                format!("cgroup {version} of container {id:.12} (not run against a live Docker)")
+            }
             Way::Unit(unit) => format!("systemctl set-property --runtime {}", unit.name),
             Way::Own(_) => format!("a cgroup ({version}) of DB Dyno's own"),
         }

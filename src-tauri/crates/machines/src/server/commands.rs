@@ -85,10 +85,12 @@ impl Shell<'_> {
 fn for_unit(shell: &Shell, unit: &Unit) -> Result<Proposal> {
     let account = unit.user.as_ref().map_or("root", |(name, _)| name);
     let systemctl = format!("{}{}", shell.prefix(account)?, unit.systemctl());
-    let (name, kind) =
-        (shell_word(&unit.name), if unit.user.is_some() { "user unit" } else { "unit" });
+    let name = shell_word(&unit.name);
     Ok(Proposal {
-        found: format!("systemd {kind} {}", unit.name),
+        found: match unit.user {
+            Some(_) => format!("systemd user unit {} (not run against a live one)", unit.name),
+            None => format!("systemd unit {}", unit.name),
+        },
         stop: format!("{systemctl} stop {name}"),
         // Without the reset, systemd refuses a sixth start within ten seconds.
         start: format!("{systemctl} reset-failed {name} 2>/dev/null; {systemctl} start {name}"),
@@ -109,7 +111,7 @@ fn for_container(shell: &Shell, server: &Process) -> Result<Proposal> {
     let prefix = if container.needs_root { shell.prefix("root")? } else { String::new() };
     Ok(Proposal {
         found: match program.as_str() {
-            "docker" => format!("Docker container {name}"),
+            "docker" => format!("Docker container {name} (not run against a live Docker)"),
             _ => format!("Podman container {name} (not run against a live Podman)"),
         },
         stop: format!("{prefix}{program} stop -t {WAIT_SECONDS} {}", shell_word(name)),
