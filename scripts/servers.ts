@@ -18,6 +18,8 @@ export const TEST_PACKAGES = [
     'libnss-wrapper',
     'tcsh',
     'busybox',
+    'sudo',
+    'iproute2',
   ],
   ...['gnome-keyring', 'dbus-x11'],
   ...['webkit2gtk-driver', 'xvfb', 'xauth', 'xdotool', 'fonts-noto-cjk'],

@@ -119,11 +119,15 @@ export class Cli {
     return JSON.parse((await this.succeed([...args, '--json'], invocation)).stdout) as T;
   }
 
-  /** Kills what still runs, and removes the folders. */
-  async dispose(): Promise<void> {
+  async killAll(): Promise<void> {
     const running = [...this.running];
     for (const each of running) each.signal('SIGKILL');
     await Promise.allSettled(running.map((each) => each.ended));
+  }
+
+  /** Kills what still runs, and removes the folders. */
+  async dispose(): Promise<void> {
+    await this.killAll();
     removeFolder(this.folder);
   }
 }

@@ -1,6 +1,8 @@
+export * from './cgroups';
 export * from './cli';
 export type { Admin, Database, DatabaseServer, Engine, Row, ServerOptions } from './database';
 export * from './keyring';
+export * from './lab';
 export * from './mysql';
 export * from './paths';
 export * from './ports';
@@ -9,4 +11,5 @@ export * from './processes';
 export * from './small-disk';
 export * from './sshd';
 export * from './sysbench';
+export * from './tripwire';
 export * from './waiting';

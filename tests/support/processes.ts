@@ -43,6 +43,11 @@ export function tethered(command: string[]): [string, string[]] {
   return ['setpriv', ['--pdeathsig', 'KILL', ...command]];
 }
 
+/** One word for a shell. */
+export function quoted(text: string): string {
+  return `'${text.replaceAll("'", `'\\''`)}'`;
+}
+
 export function descendants(pid: number): number[] {
   try {
     return readdirSync(`/proc/${pid}/task`)
@@ -54,7 +59,7 @@ export function descendants(pid: number): number[] {
   }
 }
 
-function signal(pid: number, name: NodeJS.Signals): void {
+export function signal(pid: number, name: NodeJS.Signals): void {
   try {
     process.kill(pid, name);
   } catch {

@@ -1,6 +1,7 @@
 // A private OpenSSH server. nss_wrapper gives it a password file of its own, so that it can check
-// a password without root and without an account on this machine.
+// a password without root and without an account on this machine. Its logins cannot use sudo.
 
+import { spawnSync } from 'node:child_process';
 import { appendFileSync, copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { removeFolder, temporaryFolder } from './paths';
@@ -13,6 +14,16 @@ const PASSWORD = 'Plant3d-ssh-4Kz2';
 export interface SshdOptions {
   /** Keywords of sshd_config. They beat the defaults. */
   settings?: Record<string, string | number>;
+  /** The login is root, by key only. Check `rootMissing` first. */
+  root?: boolean;
+  /** With `root`: it has a network of its own, which commands reach by running `under` it. */
+  ownNetwork?: boolean;
+}
+
+/** Why there can be no sshd with a root login here, if there cannot. */
+export function rootMissing(): string | undefined {
+  const { status } = spawnSync('unshare', ['--mount', '--net', 'true']);
+  return status === 0 ? undefined : 'it needs root, with the right to make namespaces';
 }
 
 export interface Sshd {
@@ -32,6 +43,8 @@ export interface Sshd {
   machine: { ssh: string; key: string; known_hosts: string };
   /** The home folder of `user`. */
   home: string;
+  /** With `ownNetwork`: runs a command in that network. */
+  under(): string[];
   /** Makes one more key that the server accepts. */
   createKey(passphrase: string): Promise<string>;
   log(): string;
@@ -60,6 +73,16 @@ async function writeAccount(folder: string, home: string): Promise<NodeJS.Proces
   };
 }
 
+/** sshd as root takes no nss_wrapper, so the account is added in a mount namespace instead. */
+function asRoot(folder: string, home: string, ownNetwork = false): string[] {
+  const accounts = readFileSync('/etc/passwd', 'utf8').replace(RegExp(`^${USER}:.*\n`, 'm'), '');
+  writeFileSync(join(folder, 'passwd'), `${accounts}${USER}:*:0:0::${home}:/bin/sh\n`);
+  const script = `mount --bind ../passwd /etc/passwd; mount -t tmpfs none /run; mkdir /run/sshd
+    ${ownNetwork ? 'ip link set lo up' : ''}
+    exec "$@"`;
+  return ['unshare', '--mount', ...(ownNetwork ? ['--net'] : []), 'sh', '-ec', script, 'sh'];
+}
+
 export async function startSshd(options: SshdOptions = {}): Promise<Sshd> {
   const folder = temporaryFolder('sshd');
   const server = join(folder, 'server');
@@ -74,8 +97,8 @@ export async function startSshd(options: SshdOptions = {}): Promise<Sshd> {
   writeFileSync(knownHosts, `[${LOOPBACK}]:${port} ${await generateKey(hostKey)}`);
   await generateKey(key);
   copyFileSync(`${key}.pub`, authorized);
-  const env = await writeAccount(server, home);
-  await handOver(server, unprivileged);
+  const launch = options.root ? {} : { ...unprivileged, env: await writeAccount(server, home) };
+  if (!options.root) await handOver(server, unprivileged);
 
   const settings = {
     ListenAddress: `${LOOPBACK}:${port}`,
@@ -84,15 +107,18 @@ export async function startSshd(options: SshdOptions = {}): Promise<Sshd> {
     PidFile: 'none',
     StrictModes: 'no',
     UsePAM: 'no',
-    PasswordAuthentication: 'yes',
+    PasswordAuthentication: options.root ? 'no' : 'yes',
     KbdInteractiveAuthentication: 'no',
     ...options.settings,
   };
   const flags = Object.entries(settings).flatMap(([name, value]) => ['-o', `${name}=${value}`]);
   // It insists on being started by its full path.
   const sshd = (await output(['sh', '-c', 'command -v sshd'])).trim();
-  const command = [sshd, '-D', '-e', '-f', '/dev/null', ...flags];
-  const daemon = new Daemon(command, join(folder, 'sshd.log'), { ...unprivileged, env, cwd: home });
+  const wrapper = options.root
+    ? asRoot(server, home, options.ownNetwork)
+    : ['setpriv', '--no-new-privs'];
+  const command = [...wrapper, sshd, '-D', '-e', '-f', '/dev/null', ...flags];
+  const daemon = new Daemon(command, join(folder, 'sshd.log'), { ...launch, cwd: home });
 
   let starts = 0;
   const start = async () => {
@@ -117,6 +143,7 @@ export async function startSshd(options: SshdOptions = {}): Promise<Sshd> {
     fingerprint: listing.split(' ')[1] ?? '',
     machine: { ssh, key, known_hosts: knownHosts },
     home,
+    under: () => ['nsenter', '--net', `--target=${daemon.pid}`],
     async createKey(passphrase) {
       const path = join(folder, `key${++keys}`);
       appendFileSync(authorized, await generateKey(path, passphrase));

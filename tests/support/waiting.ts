@@ -8,10 +8,11 @@ type Falsy = false | 0 | '' | null | undefined;
 export async function until<T>(
   what: string,
   probe: () => T | Falsy | Promise<T | Falsy>,
-  timeoutMs = 60_000,
+  timeoutMs = 150_000,
 ): Promise<T> {
   const deadline = Date.now() + timeoutMs;
   for (;;) {
+    const began = Date.now();
     let cause: unknown;
     try {
       const found = await probe();
@@ -20,6 +21,7 @@ export async function until<T>(
       cause = error;
     }
     if (Date.now() > deadline) throw new Error(`Gave up waiting for ${what}.`, { cause });
-    await sleep(100);
+    // On a busy machine, a costly probe would slow down what it waits for.
+    await sleep(Math.max(100, Math.min(Date.now() - began, 500)));
   }
 }
