@@ -6,7 +6,7 @@
   import Button from '$lib/ui/Button.svelte';
   import Confirm from '$lib/ui/Confirm.svelte';
 
-  const ROW = 'flex min-h-10 items-center gap-2.5 border-b py-1 pr-3 pl-5 text-sm';
+  const ROW = 'flex min-h-10 items-center gap-2.5 border-b py-1.5 pr-3 pl-5 text-sm';
 
   let forgetting = $state.raw<Leftover>();
   const list = (leftovers: Leftover[]) => leftovers.map(({ what }) => what).join(' · ');

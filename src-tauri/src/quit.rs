@@ -58,7 +58,7 @@ pub fn ask_before_closing(window: &Window, event: &WindowEvent) {
     });
 }
 
-/// Ctrl+C in the terminal that started the window, or a logout, ends its sessions in good order.
+/// Ctrl+C, the loss of the terminal and a logout end the window's sessions in good order too.
 pub fn quit_on_signals(shell: &AppHandle) {
     let interrupted = shell.clone();
     async_runtime::spawn(async move {
@@ -69,13 +69,16 @@ pub fn quit_on_signals(shell: &AppHandle) {
     #[cfg(unix)]
     {
         use tokio::signal::unix::{SignalKind, signal};
-        let terminated = shell.clone();
-        async_runtime::spawn(async move {
-            if let Ok(mut requests) = signal(SignalKind::terminate()) {
-                requests.recv().await;
-                quit(terminated);
-            }
-        });
+        let hangup = (!dbdyno_app::ignores_hangups()).then(SignalKind::hangup);
+        for kind in hangup.into_iter().chain([SignalKind::terminate()]) {
+            let shell = shell.clone();
+            async_runtime::spawn(async move {
+                if let Ok(mut signals) = signal(kind) {
+                    signals.recv().await;
+                    quit(shell);
+                }
+            });
+        }
     }
 }
 

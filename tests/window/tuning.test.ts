@@ -27,7 +27,7 @@ afterAll(async () => {
 
 describe('an engineer with only the programs of PostgreSQL', () => {
   test('makes a throw-away target with a standby', async () => {
-    await page.see('Run it on PostgreSQL');
+    await page.see('Run on PostgreSQL');
     await visit(page, 'Targets');
     await page.click('Make a throw-away target');
     await page.choose('Engine', 'PostgreSQL');
@@ -50,7 +50,7 @@ describe('an engineer with only the programs of PostgreSQL', () => {
     await page.click('Add knob');
     await page.fill('Name of the knob', 'shared_buf');
     await page.in('Catalogue').click('shared_buffers');
-    await page.in('shared_buffers').see(/restart now 128MB · 128kB to/);
+    await page.in('shared_buffers').see(/restart Now 128MB · 128kB to/);
     await page.fill('Value of the knob', '48MB');
 
     await page.click('Read a config file');

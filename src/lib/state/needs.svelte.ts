@@ -17,6 +17,8 @@ export const needVerbs: Record<Need['type'], string> = {
 /** The passwords and approvals that requests are waiting for. `NeedDialog` asks for one at a time. */
 class Needs {
   waiting = $state.raw<Question[]>([]);
+  /** How many have been supplied. What failed before may succeed after each. */
+  supplied = $state(0);
 
   /** Resolves to whether the user supplied what the problem needs. */
   ask(problem: Problem): Promise<boolean> {
@@ -25,6 +27,7 @@ class Needs {
     return new Promise((resolve) => {
       const answer = (supplied: boolean) => {
         this.waiting = this.waiting.filter((question) => question.answer !== answer);
+        if (supplied) this.supplied++;
         resolve(supplied);
       };
       this.waiting = [...this.waiting, { problem, need, answer }];

@@ -2,6 +2,7 @@ import type { KnobInfo } from '$lib/backend/types';
 
 const digits = new Intl.NumberFormat('en-US', { maximumSignificantDigits: 4, useGrouping: false });
 const plain = new Intl.NumberFormat('en-US', { maximumFractionDigits: 6 });
+const alternatives = new Intl.ListFormat('en-GB', { type: 'disjunction' });
 const LADDERS: Record<string, number>[] = [
   { B: 1, kB: 2 ** 10, MB: 2 ** 20, GB: 2 ** 30, TB: 2 ** 40 },
   { us: 1, ms: 1e3, s: 1e6, min: 6e7, h: 3.6e9, d: 8.64e10 },
@@ -21,8 +22,8 @@ function spell(count: number, unit: string | null): string {
 
 /** The values that a knob takes, or nothing where the server does not tell. */
 export function describeDomain({ domain, unit }: KnobInfo): string {
-  if (domain.type === 'flag') return 'on, off';
-  if (domain.type === 'choice') return domain.choices.join(', ');
+  if (domain.type === 'flag') return 'on or off';
+  if (domain.type === 'choice') return alternatives.format(domain.choices);
   if (domain.type === 'text') return '';
   const [min, max] = [domain.min, domain.max].map((bound) =>
     bound === null || Math.abs(bound) >= ENDLESS ? undefined : spell(bound, unit),
@@ -30,6 +31,9 @@ export function describeDomain({ domain, unit }: KnobInfo): string {
   const range = min && max ? `${min} to ${max}` : min ? `from ${min}` : max && `up to ${max}`;
   return [range, unit && `unit ${unit}`].filter(Boolean).join(' · ');
 }
+
+export const describeRefusal = ({ refusal }: KnobInfo): string | undefined =>
+  refusal ? `Cannot be set: ${refusal.replace(/\.$/, '')}.` : undefined;
 
 /** Tells an empty value from one that is not known. */
 export const knobText = (value: string | null | undefined): string =>

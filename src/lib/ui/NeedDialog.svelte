@@ -58,8 +58,8 @@
       <TextField type="password" label={need.label} hint={secretHomes[home]} bind:value={secret} />
     {:else if need.type === 'approval'}
       <p class="text-soft">
-        The plan sets a knob whose value the database server runs on its machine, with its own
-        rights. Approve it only if you wrote it or understand it.
+        The plan sets a knob whose value the database server runs or loads on its machine, with its
+        own rights. Approve it only if you wrote it or understand it.
       </p>
       <div class="rounded-md bg-well px-3 py-2.5">
         <p class="text-xs text-faint">{need.knob}</p>

@@ -20,5 +20,5 @@
 </script>
 
 <Button {look} icon={Play} {busy} disabled={!!sessions.running} onclick={start}>
-  {request === 'quick_start' ? 'Run the quick start' : 'Run it on PostgreSQL'}
+  {request === 'quick_start' ? 'Run the quick start' : 'Run on PostgreSQL'}
 </Button>

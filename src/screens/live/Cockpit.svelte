@@ -33,7 +33,9 @@
   const run = $derived(
     [...runs, ...(report?.earlier_attempts ?? [])].find(({ id }) => id === navigation.liveRun) ??
       current ??
-      runs.findLast(({ started_at, status }) => started_at || status === 'failed') ??
+      runs.findLast(
+        ({ started_at, status }) => started_at || status === 'failed' || status === 'interrupted',
+      ) ??
       runs[0],
   );
 
@@ -50,6 +52,7 @@
   function receive(fresh: SessionReport) {
     if (report?.ended_at && fresh.ended_at !== report.ended_at) resumptions++;
     if (fresh.status !== 'running') lastActivity = undefined;
+    if (report?.status === 'running' && fresh.status !== 'running') void sessions.refresh();
     report = fresh;
   }
 

@@ -41,6 +41,12 @@
     [...report.runs, ...report.earlier_attempts].find(({ id }) => id === inspected),
   );
   const running = $derived(report.status === 'running');
+  // No run is under way, and none will start: one was stopped, or all have ended.
+  const ending = $derived(
+    !current &&
+      (report.runs.some(({ status }) => status === 'interrupted') ||
+        report.runs.every(({ status }) => status !== 'pending')),
+  );
   const phase = $derived(activity && describePhase(activity));
   const drawable = $derived(
     report.runs.some(({ status, workload }) => status === 'ok' && workload === run.workload),
@@ -104,6 +110,10 @@
         aria-valuenow={Math.round(phase.percent)}
         style:width="{phase.percent}%"
       ></div>
+    {:else if ending}
+      <p class="mr-2 font-medium whitespace-nowrap text-accent" role="status">
+        Putting settings back…
+      </p>
     {/if}
     {@render setupButton()}
     {#if current && current !== run}

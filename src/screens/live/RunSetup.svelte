@@ -24,7 +24,9 @@
 </script>
 
 {#snippet nothing(text: string)}
-  <p class="rounded-lg border border-dashed border-edge px-8 py-10 text-center text-soft">{text}</p>
+  <p class="grid place-content-center rounded-lg border border-dashed border-edge text-soft">
+    {text}
+  </p>
 {/snippet}
 
 <Dialog title="Setup of run {numberOf(run, report)}" broad {onclose}>
@@ -39,9 +41,13 @@
       <dt>Stopped for it</dt>
       <dd>{run.tuning.stopped.join(', ')}</dd>
     {/if}
+    {#if run.tuning?.drifted.length}
+      <dt>Changed</dt>
+      <dd class="text-warn">Since this contender's first run: {run.tuning.drifted.join(', ')}</dd>
+    {/if}
   </dl>
   <div class="flex"><Segments label="View" choices={views} bind:value={view} /></div>
-  <div class="flex h-[min(26rem,52vh)] shrink-0 flex-col *:min-h-0">
+  <div class="flex h-[min(26rem,52vh)] shrink-0 flex-col *:min-h-0 *:flex-1">
     {#if view === 'knobs' && knobs.length}
       <div class="card overflow-auto">
         <table>
@@ -69,7 +75,7 @@
     {:else if view === 'knobs'}
       {@render nothing('No knob was set for this run.')}
     {:else if view === 'settings' && Object.keys(run.tuning?.settings ?? {}).length}
-      <SettingsTable groups={settingsGroups(report, run)} opening="all" class="min-h-0" />
+      <SettingsTable groups={settingsGroups(report, run)} opening="all" class="min-h-0 flex-1" />
     {:else if view === 'settings'}
       {@render nothing('No settings were recorded for this run.')}
     {:else if run.dataset?.ddl.length}

@@ -6,6 +6,7 @@
   import { counted } from '$lib/text/quantities';
   import Scope from '$lib/ui/Scope.svelte';
   import Unsafe from '$lib/ui/Unsafe.svelte';
+  import { acrossNodes } from './changes';
 
   let { plan }: { plan: Plan } = $props();
 
@@ -13,12 +14,12 @@
     unsafeSettings(plan.cells.filter(({ contender }) => contender === name));
 </script>
 
-<div class="card flex min-h-0 flex-col divide-y divide-line overflow-hidden">
+<div class="card shrink-0 divide-y divide-line overflow-hidden">
   {#if plan.changes.length}
     <div class="max-h-96 overflow-auto">
       <table>
         <thead><tr><th>Knob</th><th>From → to</th><th>Where</th><th>How</th></tr></thead>
-        {#each groupBy(plan.changes, ({ contender }) => contender) as [contender, changes] (contender)}
+        {#each groupBy(acrossNodes(plan.changes), ({ contender }) => contender) as [contender, changes] (contender)}
           <tbody>
             <tr class="bg-well/60">
               <th scope="rowgroup" colspan="4" class="py-1 font-medium wrap-anywhere">

@@ -8,6 +8,7 @@
   import Button from '$lib/ui/Button.svelte';
   import Note from '$lib/ui/Note.svelte';
   import ProblemNote from '$lib/ui/ProblemNote.svelte';
+  import { checkMessage } from './changes';
 
   interface Props {
     checks: Task<CheckedPlan>;
@@ -44,10 +45,11 @@
     <Button icon={RefreshCw} busy={checks.busy} onclick={oncheck}>Check again</Button>
   </div>
   <ProblemNote problem={checks.problem} />
-  {#each [...having('failed'), ...having('warning')] as { subject, outcome, message, problem }, index (index)}
+  {#each [...having('failed'), ...having('warning')] as check, index (index)}
+    {const { outcome, problem } = $derived(check)}
     <Note
       tone={outcome === 'failed' ? 'bad' : 'warn'}
-      message={message.startsWith(subject) ? message : `${subject}: ${message}`}
+      message={checkMessage(check)}
       advice={problem?.advice}
     >
       {#if problem?.need}

@@ -5,7 +5,9 @@
   import { Task } from '$lib/state/task.svelte';
   import Button from '$lib/ui/Button.svelte';
   import Dialog from '$lib/ui/Dialog.svelte';
+  import Note from '$lib/ui/Note.svelte';
   import ProblemNote from '$lib/ui/ProblemNote.svelte';
+  import { checkMessage } from './changes';
   import Changes from './Changes.svelte';
 
   let { profile, plan, onclose }: { profile: Profile; plan: CheckedPlan; onclose: () => void } =
@@ -25,6 +27,9 @@
     contender is done, on Stop, on quit, or at the next start after a crash.
   </p>
   <Changes {plan} />
+  {#each plan.checks.filter(({ outcome }) => outcome === 'warning') as check, index (index)}
+    <Note tone="warn" message={checkMessage(check)} advice={check.problem?.advice} />
+  {/each}
   {#snippet outcome()}<ProblemNote problem={starting.problem} />{/snippet}
   {#snippet actions()}
     <Button data-focus disabled={starting.busy} onclick={onclose}>Cancel</Button>

@@ -3,8 +3,10 @@
   import type { Cell, Contender } from '$lib/backend/types';
   import { unsafeSettings } from '$lib/runs/matrix';
   import { catalog } from '$lib/state/catalog.svelte';
+  import { needs } from '$lib/state/needs.svelte';
   import { preferences } from '$lib/state/preferences.svelte';
   import { sessions } from '$lib/state/sessions.svelte';
+  import { undo } from '$lib/state/undo.svelte';
   import { freeName } from '$lib/text/names';
   import Button from '$lib/ui/Button.svelte';
   import Fold from '$lib/ui/Fold.svelte';
@@ -21,8 +23,11 @@
 
   const draft = preferences.draft;
   const fault = planFaults();
-  // What was read during a session may have been that session's values.
-  const catalogueOf = $derived.by(() => (void sessions.endings, targetCatalogues()));
+  // Read anew when a server may have changed, or may now let us in.
+  const catalogueOf = $derived.by(() => {
+    void [sessions.endings, undo.restored, needs.supplied];
+    return targetCatalogues();
+  });
   const namesBut = (own?: Contender) =>
     draft.contenders.filter((other) => other !== own).map(({ name }) => name);
 

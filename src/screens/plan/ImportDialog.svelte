@@ -45,7 +45,7 @@
             <tr class="align-baseline">
               <td class="number w-px text-faint">{line}</td>
               <th scope="row" class="max-w-56 font-medium wrap-break-word">{name}</th>
-              <td class="wrap-anywhere text-soft">{reason}</td>
+              <td class="wrap-anywhere text-soft first-letter:uppercase">{reason}</td>
             </tr>
           {/each}
         </tbody>

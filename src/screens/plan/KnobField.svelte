@@ -2,7 +2,7 @@
   import { X } from '@lucide/svelte';
   import { untrack } from 'svelte';
   import { sessions } from '$lib/state/sessions.svelte';
-  import { describeDomain, knobText } from '$lib/text/knobs';
+  import { describeDomain, describeRefusal, knobText } from '$lib/text/knobs';
   import Button from '$lib/ui/Button.svelte';
   import Scope from '$lib/ui/Scope.svelte';
   import Select from '$lib/ui/Select.svelte';
@@ -28,13 +28,18 @@
   const info = $derived(catalogue.get(name));
   const swept = $derived(Array.isArray(row.setting));
   let valueInput = $state<HTMLInputElement>();
-  let focused = $state(false);
-  // The draft is refused while a value is missing, which is no news to someone about to type it.
-  const message = $derived(info?.refusal ?? (focused && !row.text ? undefined : fault));
+  const message = $derived((info && describeRefusal(info)) ?? fault);
+  const mayBeText = $derived(!info || info.domain.type === 'text');
 
   $effect(() => {
     if (!sessions.running) void catalogue.lookUp(untrack(() => name));
   });
+
+  function leave({ currentTarget, relatedTarget }: FocusEvent & { currentTarget: Element }) {
+    if (relatedTarget instanceof Node && currentTarget.contains(relatedTarget)) return;
+    // The focus also leaves when the row is removed, and no state may change while that is drawn.
+    queueMicrotask(() => onedit({ focused: false }));
+  }
 
   function type(text: string, reading = isList(text) ? row.reading : undefined) {
     const takesText = info?.domain.type === 'text' && info.scope !== 'machine';
@@ -46,8 +51,8 @@
   class="relative"
   role="group"
   aria-label={row.key || `New ${noun}`}
-  onfocusin={() => (focused = true)}
-  onfocusout={() => (focused = false)}
+  onfocusin={() => onedit({ focused: true })}
+  onfocusout={leave}
 >
   <div class="flex items-center gap-2">
     {#if roles.length}
@@ -86,23 +91,26 @@
     {#if info || isList(row.text)}
       <p class="flex items-baseline gap-2">
         {#if info}
-          {const facts = $derived(
-            [`now ${knobText(info.value)}`, describeDomain(info)].filter(Boolean).join(' · '),
-          )}
+          {const domain = $derived(describeDomain(info))}
           <Scope scope={role && info.scope === 'connection' ? 'server' : info.scope} />
-          <span class="min-w-0 truncate text-soft" title={facts}>{facts}</span>
+          <span class="min-w-0 truncate" title="Now {knobText(info.value)}. {domain}">
+            Now <span class="font-medium text-ink">{knobText(info.value)}</span>
+            {domain && `· ${domain}`}
+          </span>
         {/if}
         {#if isList(row.text)}
           <span class="ml-auto whitespace-nowrap text-accent">
             {swept ? `sweep of ${valuesOf(row.setting).length}` : 'one value'}
           </span>
-          <button
-            type="button"
-            class="rounded whitespace-nowrap underline decoration-edge underline-offset-2 hover:text-ink"
-            onclick={() => type(row.text, swept ? 'whole' : 'sweep')}
-          >
-            {swept ? 'Use as one value' : 'Sweep instead'}
-          </button>
+          {#if mayBeText || !swept}
+            <button
+              type="button"
+              class="rounded whitespace-nowrap underline decoration-edge underline-offset-2 hover:text-ink"
+              onclick={() => type(row.text, swept ? 'whole' : 'sweep')}
+            >
+              {swept ? 'Use as one value' : 'Sweep instead'}
+            </button>
+          {/if}
         {/if}
       </p>
     {/if}

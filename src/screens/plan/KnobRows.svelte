@@ -30,7 +30,12 @@
   ]);
   let list = $state<HTMLElement>();
 
-  const store = () => assign(contender, kind, settingsOf(rows));
+  // A name that is still being searched for is no fault yet.
+  function store() {
+    const settings = settingsOf(rows.filter(({ focused, text }) => text || !focused));
+    if (JSON.stringify(settings) !== JSON.stringify(contender[kind]))
+      assign(contender, kind, settings);
+  }
 
   export async function add() {
     rows.push({ key: '', text: '' });

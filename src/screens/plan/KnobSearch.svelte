@@ -2,7 +2,7 @@
   import { untrack } from 'svelte';
   import type { KnobInfo } from '$lib/backend/types';
   import { Task } from '$lib/state/task.svelte';
-  import { describeDomain, knobText } from '$lib/text/knobs';
+  import { describeDomain, describeRefusal, knobText } from '$lib/text/knobs';
   import Scope from '$lib/ui/Scope.svelte';
   import type { KnobCatalogue } from './catalogue.svelte';
 
@@ -19,7 +19,10 @@
 
   const id = $props.id();
   const search = new Task<{ query: string; knobs: KnobInfo[] }>();
-  const found = $derived(search.problem ? [] : (search.value?.knobs ?? []));
+  const useless = (knob: KnobInfo) => Number(!!knob.refusal && knob.name !== search.value?.query);
+  const found = $derived(
+    search.problem ? [] : (search.value?.knobs ?? []).toSorted((a, b) => useless(a) - useless(b)),
+  );
   let open = $state(false);
   /** Enter takes the best match only once the list is for what was typed. */
   let active = $derived(name.trim() && search.value?.query === name && found.length ? 0 : -1);
@@ -100,16 +103,16 @@
       >
         <span class="flex items-baseline gap-2">
           <span class={['truncate font-medium', knob.refusal && 'text-faint']}>{knob.name}</span>
-          <Scope scope={knob.scope} />
+          {#if !knob.refusal}<Scope scope={knob.scope} />{/if}
           <span class="min-w-12 flex-1 truncate text-right tabular-nums">
             {knobText(knob.value)}
           </span>
         </span>
         <span class="mt-0.5 flex gap-4 text-xs text-faint">
           <span class={['line-clamp-2 flex-1', knob.refusal && 'text-warn']}>
-            {knob.refusal ?? knob.description}
+            {describeRefusal(knob) ?? knob.description}
           </span>
-          <span class="max-w-2/5 truncate">{describeDomain(knob)}</span>
+          {#if !knob.refusal}<span class="max-w-2/5 truncate">{describeDomain(knob)}</span>{/if}
         </span>
       </button>
     {:else}

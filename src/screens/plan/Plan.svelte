@@ -11,6 +11,7 @@
   import { blankProfile, preferences } from '$lib/state/preferences.svelte';
   import { sessions } from '$lib/state/sessions.svelte';
   import { Task } from '$lib/state/task.svelte';
+  import { undo } from '$lib/state/undo.svelte';
   import Button from '$lib/ui/Button.svelte';
   import Empty from '$lib/ui/Empty.svelte';
   import Header from '$lib/ui/Header.svelte';
@@ -23,6 +24,7 @@
   import { proposedName } from './draft';
   import Editor from './Editor.svelte';
   import { setPlanProblem } from './fault';
+  import { finalCheck } from './finalCheck';
   import Order from './Order.svelte';
   import Outlook from './Outlook.svelte';
 
@@ -34,6 +36,8 @@
   const starting = new Task();
   let proposed = $state.raw<{ profile: Profile; plan: CheckedPlan }>();
   const shown = $derived(checks.value ?? plan.value);
+  /** A failed check must not be pushed out of view by the changes. */
+  const troubled = $derived(!!checks.value?.checks.some(({ outcome }) => outcome === 'failed'));
   const profile = $derived({
     ...$state.snapshot(preferences.draft),
     name: preferences.draft.name.trim() || proposedName(preferences.draft),
@@ -53,19 +57,14 @@
   });
 
   $effect(() => {
-    if (plan.busy || plan.problem || !plan.value || running || starting.busy || proposed) return;
+    const occupied = running || starting.busy || proposed || undo.restoring;
+    if (plan.busy || plan.problem || !plan.value || occupied) return;
     const timer = setTimeout(check, CHECK_DELAY_MS);
     return () => clearTimeout(timer);
   });
 
-  /** Checks afresh, since the servers may have changed after the plan was last shown. */
   async function run(profile: Profile) {
-    const checked = await needs.meet(async () => {
-      const checked = await call('check', { profile });
-      const refusal = refusalOf(checked);
-      if (refusal) throw refusal;
-      return checked;
-    });
+    const checked = await needs.meet(() => finalCheck(profile));
     if (needsConsent(checked)) proposed = { profile, plan: checked };
     else await sessions.start(profile);
   }
@@ -75,6 +74,18 @@
     if (opened) replaceDraft(opened);
   }
 </script>
+
+{#snippet changes()}
+  {#if checks.value && (checks.value.changes.length || needsConsent(checks.value))}
+    <section class="flex flex-col gap-2" aria-label="Changes">
+      <h2 class="heading">
+        Changes
+        <span class="ml-1 text-sm font-normal text-faint">Each is put back afterwards</span>
+      </h2>
+      <Changes plan={checks.value} />
+    </section>
+  {/if}
+{/snippet}
 
 <Header title="Plan" about="Contenders × workloads × clients × repeats">
   {#if replacedDraft.profile}
@@ -120,20 +131,8 @@
       {#if shown}
         <div class={['flex flex-col gap-4', plan.problem && 'opacity-35']} inert={!!plan.problem}>
           <Outlook plan={shown} />
-          {#if checks.value}
-            <Order cells={checks.value.cells} />
-            {#if checks.value.changes.length || needsConsent(checks.value)}
-              <section class="flex flex-col gap-2" aria-label="Changes">
-                <h2 class="heading">
-                  Changes
-                  <span class="ml-1 text-sm font-normal text-faint">
-                    Each is put back afterwards
-                  </span>
-                </h2>
-                <Changes plan={checks.value} />
-              </section>
-            {/if}
-          {/if}
+          {#if checks.value}<Order cells={checks.value.cells} />{/if}
+          {#if !troubled}{@render changes()}{/if}
           {#if !plan.problem}
             <Checks
               {checks}
@@ -141,6 +140,7 @@
               oncheck={check}
             />
           {/if}
+          {#if troubled}{@render changes()}{/if}
         </div>
       {/if}
     {/if}

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { needsConsent, stretches } from './changes';
+import { acrossNodes, needsConsent, stretches } from './changes';
 
 test.each([
   [[], null, false],
@@ -10,6 +10,14 @@ test.each([
 ])('changes of scope %j with %j restarts need consent: %j', (scopes, restarts, needed) => {
   const plan = { changes: scopes.map((scope) => ({ scope })), targets: [{ restarts }] };
   expect(needsConsent(plan)).toBe(needed);
+});
+
+test('nodes share a line only if their old values are the same too', () => {
+  const change = (on, from) => ({ name: 'work_mem', on, from, to: '8MB' });
+  expect(acrossNodes([change('a', '4MB'), change('b', '1MB'), change('c', '4MB')])).toEqual([
+    change('a, c', '4MB'),
+    change('b', '1MB'),
+  ]);
 });
 
 test('the order joins only runs that follow one another', () => {

@@ -1,7 +1,7 @@
 // What a checked plan will do, and in which order.
 
-import type { Cell, CheckedPlan, Plan, Problem } from '$lib/backend/types';
-import { workloadTitle } from '$lib/runs/matrix';
+import type { Cell, Check, CheckedPlan, Plan, PlannedChange, Problem } from '$lib/backend/types';
+import { groupBy, workloadTitle } from '$lib/runs/matrix';
 
 export const restartsOf = (plan: Plan): number =>
   plan.targets.reduce((sum, { restarts }) => sum + (restarts ?? 0), 0);
@@ -9,6 +9,15 @@ export const restartsOf = (plan: Plan): number =>
 /** Whether anything but the clients' own connections would be changed. */
 export const needsConsent = (plan: Plan): boolean =>
   restartsOf(plan) > 0 || plan.changes.some(({ scope }) => scope !== 'connection');
+
+/** One change for all the nodes that get the same. */
+export const acrossNodes = (changes: PlannedChange[]): PlannedChange[] =>
+  groupBy(changes, (change) => JSON.stringify({ ...change, on: '' })).flatMap(([, same]) =>
+    same.slice(0, 1).map((change) => ({ ...change, on: same.map(({ on }) => on).join(', ') })),
+  );
+
+export const checkMessage = ({ subject, message }: Check): string =>
+  message.startsWith(subject) ? message : `${subject}: ${message}`;
 
 export const refusalOf = ({ checks }: CheckedPlan): Problem | undefined =>
   checks.find(({ outcome }) => outcome === 'failed')?.problem ?? undefined;

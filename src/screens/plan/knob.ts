@@ -1,5 +1,5 @@
 // Knobs as people type them. A comma makes a sweep, but many values hold commas of their own:
-// sql_mode, search_path, synchronous_standby_names. A space never divides: see net.ipv4.tcp_rmem.
+// sql_mode, DateStyle, synchronous_standby_names. A space never divides: see net.ipv4.tcp_rmem.
 
 import type { Scalar, Setting } from '$lib/backend/types';
 import type { Row } from './rows';
@@ -15,6 +15,7 @@ export type Reading = 'sweep' | 'whole';
 export interface KnobRow extends Row {
   /** Once the user or a profile has settled it. */
   reading?: Reading;
+  focused?: boolean;
 }
 
 function items(typed: string): string[] {

@@ -57,7 +57,7 @@
                 {/if}
                 <span class="text-xs text-faint">
                   {moment(listing.started_at)} · {listing.runs_ok} of {counted(listing.runs, 'run')}
-                  {#if listing.runs_failed}<span class="text-bad">
+                  {#if listing.runs_failed}<span class="inline-block text-bad">
                       · {listing.runs_failed} failed
                     </span>{/if}
                 </span>

@@ -85,7 +85,7 @@
           <div class="min-w-0 flex-1">
             <h2 class="font-medium">{postgres.engine_name} {postgres.version} is installed here</h2>
             <p class="text-sm text-soft">
-              DB Dyno can make a private, throw-away server from it. Yours are not touched.
+              Run a comparison on a private, throw-away server. Your own are not touched.
             </p>
           </div>
           <QuickStartButton request="postgres_quick_start" />

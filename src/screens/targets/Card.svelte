@@ -1,6 +1,7 @@
 <script lang="ts" generics="Found">
   import { PlugZap, type LucideIcon } from '@lucide/svelte';
   import { onMount, type Snippet } from 'svelte';
+  import type { Problem } from '$lib/backend/types';
   import type { TestResult } from '$lib/state/preferences.svelte';
   import { moment } from '$lib/text/quantities';
   import Button from '$lib/ui/Button.svelte';
@@ -18,8 +19,8 @@
     /** What a test would find out. */
     promise: string;
     facts: Snippet<[Found]>;
-    /** Shown until a test passes. It gets the function that tests again. */
-    remedy?: Snippet<[() => Promise<void>]>;
+    /** Stands in for the note of a failed test. It gets the function that tests again. */
+    remedy?: Snippet<[Problem, () => Promise<void>]>;
     actions?: Snippet;
   }
 
@@ -61,12 +62,13 @@
   <div class="flex-1 px-4 py-3">
     {#if last?.found}
       {@render facts(last.found)}
+    {:else if last?.problem && remedy}
+      {@render remedy(last.problem, run)}
     {:else if last}
       <ProblemNote problem={last.problem} />
     {:else}
       <p class="text-sm text-faint">{busy ? 'Connecting…' : `Press Test to detect ${promise}.`}</p>
     {/if}
-    {#if last && !last.found}{@render remedy?.(run)}{/if}
   </div>
   <footer class="flex items-center border-t border-line py-2 pr-2 pl-4">
     <Button icon={PlugZap} {busy} onclick={run}>Test</Button>

@@ -15,7 +15,7 @@
   {#snippet children(control)}
     <textarea
       class="input h-auto resize-none py-1.5 font-mono text-xs break-all"
-      rows={Math.min(lines, 5)}
+      rows={Math.min(lines, 8)}
       placeholder="Any shell command"
       spellcheck="false"
       bind:value

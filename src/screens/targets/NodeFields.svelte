@@ -38,7 +38,7 @@
     <TextField class="w-24" label="Role" placeholder="standby" bind:value={node.role} />
     <Field class="w-32" label="Machine">
       {#snippet children(control)}
-        <MachineSelect none="None" bind:value={node.machine} {...control} />
+        <MachineSelect none="Not named" bind:value={node.machine} {...control} />
       {/snippet}
     </Field>
     <TextField

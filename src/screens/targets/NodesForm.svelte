@@ -12,15 +12,15 @@
   import TextButton from '$lib/ui/TextButton.svelte';
   import CommandField from './CommandField.svelte';
   import NodeFields from './NodeFields.svelte';
-  import { nodesOf, sameServers, tidyNode } from './nodes';
+  import { sameServers, tidyNode } from './nodes';
 
   let { name, target, onclose }: { name: string; target: TargetView; onclose: () => void } =
     $props();
 
-  let nodes = $state(untrack(() => nodesOf(target)));
+  let nodes = $state(untrack(() => structuredClone(target.nodes)));
   let before = $state(untrack(() => target.before_run));
   let after = $state(untrack(() => target.after_run));
-  const saved = $derived(sameServers(nodes, nodesOf(target)));
+  const saved = $derived(sameServers(nodes, target.nodes));
   const saving = new Task();
 
   async function save() {
@@ -32,7 +32,7 @@
     });
     await catalog.refresh();
     // As the inventory has them now, which is without the passwords that were typed into URLs.
-    nodesOf(target).forEach(({ url }, index) => nodes[index] && (nodes[index].url = url));
+    target.nodes.forEach(({ url }, index) => nodes[index] && (nodes[index].url = url));
   }
 
   async function propose(index: number) {
@@ -49,28 +49,35 @@
   }
 </script>
 
-<Dialog title="Nodes and commands of {name}" broad {onclose} {onsubmit}>
-  <p class="text-soft">
-    A node is one server of this target. With commands that stop and start it on its machine, it can
-    take cold runs and knobs that need a restart.
-  </p>
-  {#each nodes as node, index (node)}
-    <NodeFields
-      label="Node {index + 1}"
-      bind:node={() => node, (edited) => (nodes[index] = edited)}
-      takesOptionFile={target.address.wire === 'mysql'}
-      {saved}
-      propose={() => propose(index)}
-      onremove={nodes.length > 1 ? () => nodes.splice(index, 1) : undefined}
-    />
-  {/each}
-  <TextButton
-    icon={Plus}
-    onclick={() => nodes.push({ role: target.address.wire === 'mysql' ? 'replica' : 'standby' })}
-  >
-    Add node
-  </TextButton>
-  <div class="grid grid-cols-2 gap-x-3 gap-y-1 border-t border-line pt-3">
+<Dialog
+  title="{target.instance ? 'Commands' : 'Nodes and commands'} of {name}"
+  broad
+  {onclose}
+  {onsubmit}
+>
+  {#if !target.instance}
+    <p class="text-soft">
+      A node is one server of this target. With commands that stop and start it on its machine, it
+      can take cold runs and knobs that need a restart.
+    </p>
+    {#each nodes as node, index (node)}
+      <NodeFields
+        label="Node {index + 1}"
+        bind:node={() => node, (edited) => (nodes[index] = edited)}
+        takesOptionFile={target.address.wire === 'mysql'}
+        {saved}
+        propose={() => propose(index)}
+        onremove={nodes.length > 1 ? () => nodes.splice(index, 1) : undefined}
+      />
+    {/each}
+    <TextButton
+      icon={Plus}
+      onclick={() => nodes.push({ role: target.address.wire === 'mysql' ? 'replica' : 'standby' })}
+    >
+      Add node
+    </TextButton>
+  {/if}
+  <div class="grid grid-cols-2 gap-x-3 gap-y-1 border-line not-first:border-t not-first:pt-3">
     <CommandField label="Before each run" bind:value={before} />
     <CommandField label="After each run" bind:value={after} />
     <p class="col-span-2 text-xs text-faint">
@@ -81,6 +88,6 @@
   {#snippet outcome()}<ProblemNote problem={saving.problem} />{/snippet}
   {#snippet actions()}
     <Button onclick={onclose}>Cancel</Button>
-    <Button type="submit" look="primary" busy={saving.busy}>Save nodes</Button>
+    <Button type="submit" look="primary" busy={saving.busy}>Save</Button>
   {/snippet}
 </Dialog>

@@ -1,7 +1,7 @@
 <script lang="ts">
   import { Database, Eraser, FlaskConical, Network, Pencil, Play, Trash } from '@lucide/svelte';
   import { call } from '$lib/backend/call';
-  import type { TargetView } from '$lib/backend/types';
+  import type { Problem, TargetView } from '$lib/backend/types';
   import { catalog } from '$lib/state/catalog.svelte';
   import { needs } from '$lib/state/needs.svelte';
   import { notices } from '$lib/state/notices.svelte';
@@ -10,6 +10,7 @@
   import { amount, counted } from '$lib/text/quantities';
   import Button from '$lib/ui/Button.svelte';
   import Confirm from '$lib/ui/Confirm.svelte';
+  import ProblemNote from '$lib/ui/ProblemNote.svelte';
   import Card from './Card.svelte';
   import NodesForm from './NodesForm.svelte';
 
@@ -54,6 +55,23 @@
   }
 </script>
 
+{#snippet remedy(problem: Problem, test: () => Promise<void>)}
+  {const unmade = $derived(problem.code === 'not_found')}
+  {#if unmade}
+    <p class="text-sm wrap-anywhere text-soft">
+      {problem.message} It goes into {target.instance?.folder} on {placement(
+        target.machines,
+        target.nodes,
+      )}.
+    </p>
+  {:else}
+    <ProblemNote {problem} />
+  {/if}
+  <Button class="mt-2.5" icon={Play} busy={creating} onclick={() => create(test)}>
+    {unmade ? 'Make it now' : 'Start it'}
+  </Button>
+{/snippet}
+
 <Card
   icon={target.instance ? FlaskConical : Database}
   {name}
@@ -61,6 +79,7 @@
   eager={justSaved || target.built_in || !!target.instance}
   test={() => call('test_target', { name, target: null })}
   bind:result={preferences.targetTests[name]}
+  remedy={target.instance ? remedy : undefined}
   promise="its engine and version"
 >
   {#snippet facts(found)}
@@ -101,21 +120,13 @@
       {/if}
     </dl>
   {/snippet}
-  {#snippet remedy(test)}
-    {#if target.instance}
-      <div class="mt-2.5 flex items-center gap-2.5">
-        <Button icon={Play} busy={creating} onclick={() => create(test)}>Make or start it</Button>
-        <p class="text-xs text-faint">A session would do so too.</p>
-      </div>
-    {/if}
-  {/snippet}
   {#snippet actions()}
     <Button look="quiet" icon={Eraser} label="Clean datasets" onclick={() => (asking = 'clean')} />
-    {#if !target.instance && target.address.wire !== 'sqlite'}
+    {#if target.address.wire !== 'sqlite'}
       <Button
         look="quiet"
         icon={Network}
-        label="Nodes and commands"
+        label={target.instance ? 'Commands' : 'Nodes and commands'}
         onclick={() => (asking = 'nodes')}
       />
     {/if}

@@ -1,12 +1,5 @@
 import { expect, test } from 'vitest';
-import { nodesOf, sameServers, tidyNode } from './nodes';
-
-test('the short form keeps its URL and every machine', () => {
-  expect(nodesOf({ nodes: [], url: 'postgres://db1', machines: ['db1', 'db2'] })).toEqual([
-    { role: 'primary', machine: 'db1', url: 'postgres://db1' },
-    { machine: 'db2' },
-  ]);
-});
+import { sameServers, tidyNode } from './nodes';
 
 test('a command stays as it was typed, and an empty field goes', () => {
   const stop = `cd "$HOME/a b";\n./stop 'now'`;

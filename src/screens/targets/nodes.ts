@@ -1,10 +1,4 @@
-import type { TargetNode, TargetView } from '$lib/backend/types';
-
-/** A target's nodes. The short form is a primary at its URL, and a node for each other machine. */
-export function nodesOf({ nodes, url, machines: [machine, ...others] }: TargetView): TargetNode[] {
-  if (nodes.length) return nodes.map((node) => ({ ...node }));
-  return [{ role: 'primary', machine, url }, ...others.map((machine) => ({ machine }))];
-}
+import type { TargetNode } from '$lib/backend/types';
 
 /** An empty field is an absent key. */
 export const tidyNode = (node: TargetNode): TargetNode =>
