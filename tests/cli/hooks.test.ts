@@ -3,7 +3,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { startSshd } from '../support';
-import { ENDLESS, cliFor, refusal, reportOf, runs, shared, startMeasuring } from './fixtures';
+import { ENDLESS, cliFor, refusal, runs, shared, startMeasuring } from './fixtures';
 import {
   AWKWARD,
   cliOn,
@@ -56,20 +56,20 @@ test('after a kill, an after-run command that fails is reported and not run for 
   const cli = cliOn(lab, { after_run: `echo $DBDYNO_CLIENTS >>${log}; test $DBDYNO_CLIENTS = 1` });
   await crash(await startMeasuring(cli, { duration: ENDLESS }));
 
-  expect((await cli.run(['restore'])).stderr).toContain('after-run command of db failed');
+  expect((await cli.run(['restore'])).stdout).toContain('after-run command of db failed');
   expect(await restored(cli)).toEqual([]);
   expect((await runs(cli, { clients: [1] }))[0].status).toBe('ok');
   expect(linesOf(log)).toEqual(['2', '1']);
 });
 
-test('a run is not credited with a knob that its before-run command has undone', async () => {
+test('a knob is in force although the before-run command has restarted the server', async () => {
   const lab = await ownLab(sshd, 'mariadb');
   const { stop, start } = lab.primary.entry;
   const cli = cliOn(lab, { before_run: `${stop} && ${start}` });
-  const report = reportOf(
-    await cli.run(['run', cli.profile(tuned({ innodb_io_capacity: 900 })), '--json']),
-  );
-  expect(report.runs[0]).toMatchObject({ status: 'failed', failure: 'knob' });
+  const { starts } = lab.primary;
+  await startMeasuring(cli, { ...tuned({ innodb_io_capacity: 900 }), duration: ENDLESS });
+  expect(lab.primary.starts).toBe(starts + 1);
+  expect(await lab.primary.setting('innodb_io_capacity')).toBe('900');
 });
 
 test('a profile cannot carry them', async () => {

@@ -209,11 +209,11 @@ test("an existing MariaDB's start-up options go into the folder that it includes
 });
 
 test.for([
-  ['a restart', `shared_buffers = '48MB'`, { wal_buffers: '1MB' }],
-  ['a reload', `checkpoint_timeout = '9min'`, { max_wal_size: '2GB' }],
+  ['a restart', `shared_buffers = '48MB'`, { wal_buffers: '1MB' }, 'shared_buffers'],
+  ['a reload', `checkpoint_timeout = '9min'`, { max_wal_size: '2GB' }, 'postgresql.auto.conf'],
 ] as const)(
   "someone else's change that waits for %s is not brought into force",
-  async ([, theirs, knobs], { onTestFinished }) => {
+  async ([, theirs, knobs, named], { onTestFinished }) => {
     const lab = await postgres();
     const cli = cliOn(lab);
     await lab.primary.sql(`ALTER SYSTEM SET ${theirs}`);
@@ -222,7 +222,7 @@ test.for([
     );
     const found = await lab.state();
 
-    expect(await refusal(cli, ['run', cli.profile(tuned(knobs))])).toContain(theirs.split(' ')[0]);
+    expect(await refusal(cli, ['run', cli.profile(tuned(knobs))])).toContain(named);
     expect(await lab.state()).toEqual(found);
   },
 );

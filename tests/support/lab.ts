@@ -110,7 +110,7 @@ export class LabNode {
     const query =
       this.engine === 'postgres'
         ? `SELECT name, concat_ws(' ', setting, source, pending_restart) FROM pg_settings`
-        : 'SHOW GLOBAL VARIABLES';
+        : `SHOW GLOBAL VARIABLES WHERE variable_name NOT IN ('gtid_executed', 'gtid_owned')`;
     const rows = await this.sql(query);
     const files: NodeState['files'] = {};
     for (const part of ['', 'data', 'conf.d'].filter((part) => existsSync(this.path(part)))) {
