@@ -81,7 +81,7 @@ export class LabNode {
         ? new pg.Client(href)
         : await mysql.createConnection({ socketPath, user, password, database: 'bench' });
     // A test may kill the server under it; a query still rejects.
-    client.on('error', () => {});
+    (client as NodeJS.EventEmitter).on('error', () => {});
     try {
       let rows: unknown;
       if (client instanceof pg.Client) {
