@@ -19,6 +19,8 @@ export const TEST_PACKAGES = [
     'tcsh',
     'busybox',
     'prometheus-node-exporter',
+    'sudo',
+    'iproute2',
   ],
   ...['gnome-keyring', 'dbus-x11'],
   ...['webkit2gtk-driver', 'xvfb', 'xauth', 'xdotool', 'fonts-noto-cjk'],

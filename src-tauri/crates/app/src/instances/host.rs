@@ -46,8 +46,8 @@ impl<'a> Hosts<'a> {
 pub(super) fn of(member: &InstanceMember, inventory: &Inventory) -> Result<String> {
     Ok(match (&member.host, find_machine(inventory, &member.machine)?) {
         (Some(host), _) => host.clone(),
-        (None, Some(machine)) => ssh_host(&machine.ssh).into(),
-        (None, None) => LOOPBACK.into(),
+        (None, Some(machine)) if !machine.ssh.is_empty() => ssh_host(&machine.ssh).into(),
+        (None, _) => LOOPBACK.into(),
     })
 }
 

@@ -90,7 +90,8 @@ impl Knob {
             list.split(',').map(|item| item.trim().to_lowercase()).collect()
         };
         // A number that is not positive may ask the server to choose; a word may be an alias.
-        let is_open = value.parse::<f64>().map_or(true, |number| number <= 0.0);
+        let was_cut_short = !self.live.is_empty() && value.starts_with(&self.live);
+        let is_open = value.parse::<f64>().map_or(!was_cut_short, |number| number <= 0.0);
         self.is(value)
             || (is_open && self.follows_stored && self.stored.as_deref() == Some(value))
             // A list of flags, such as optimizer_switch, reads back whole.
@@ -166,7 +167,7 @@ mod tests {
             follows_stored: true,
             ..number("8kB")
         };
-        assert!(!stored("1").took("1"));
+        assert!(!stored("1").took("1") && !stored("4 and more").took("4 and more"));
         assert!(stored("-1").took("-1"));
     }
 
