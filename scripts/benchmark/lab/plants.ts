@@ -37,6 +37,8 @@ export interface Plant {
   load: Load;
   /** Run without the plant. Its TPS must be far above the planted run's. */
   control?: Load;
+  /** The most of the control's TPS that it may keep, in place of the usual share. */
+  slowedTo?: number;
   apply(scope: Scope, site: Site, size: Size): Planted | Promise<Planted>;
 }
 
@@ -230,8 +232,15 @@ export const PLANTS: Plant[] = [
     title: 'lightly loaded server',
     kind: 'underloaded',
     load: { ...POINTS, clients: 1 },
-    control: POINTS,
-    apply: () => ({ witnesses: [coreBusy('server', 0.7), coreBusy('client', 0.7)] }),
+    // One client can keep most of a single core busy.
+    apply(scope, site) {
+      unpin(scope, site);
+      const read = () => familySeconds(site.pid) / availableParallelism();
+      return {
+        witnesses: [{ what: 'all cores used by the server', read, atMost: 0.4 }],
+        under: site.network?.under ?? [],
+      };
+    },
   },
   {
     name: 'memory',
@@ -240,6 +249,8 @@ export const PLANTS: Plant[] = [
     needs: ['memory', 'blkio', 'disk'],
     load: { data: 'large', workload: { kind: 'oltp_point_select', create_secondary: false } },
     control: POINTS,
+    // A fast disk costs little more than the kernel's cache.
+    slowedTo: 0.75,
     apply(scope, { groups, engine }, { clients }) {
       const [memory, blkio, disk] = [
         provided(groups.memory),

@@ -59,7 +59,9 @@ export class Bed {
       );
       if (controlTps !== undefined) {
         const what = `${run.tps.toFixed(0)} TPS, of the control's`;
-        testimonies.push(testify({ what, atMost: BITTEN_SHARE }, run.tps / controlTps));
+        testimonies.push(
+          testify({ what, atMost: plant.slowedTo ?? BITTEN_SHARE }, run.tps / controlTps),
+        );
       }
       if (keepAs) keep(cli, keepAs, plant, testimonies);
       return { testimonies, verdict: run.verdict, rated: planted.rated !== undefined };

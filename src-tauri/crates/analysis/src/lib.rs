@@ -38,7 +38,7 @@ fn number(value: f64) -> String {
 
 /// `share` is from 0 to 1.
 fn percent(share: f64) -> String {
-    match share * 100.0 {
+    match share.abs() * 100.0 {
         small @ 0.01..0.95 => format!("{}%", number(small)),
         percent => format!("{percent:.0}%"),
     }

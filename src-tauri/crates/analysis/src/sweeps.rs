@@ -112,7 +112,7 @@ impl<'a> Curve<'a> {
         let describe = |(index, stretch): (usize, &&[(VerdictKind, u32)])| {
             let ((kind, from), (_, to)) = (stretch[0], stretch[stretch.len() - 1]);
             match index {
-                0 => format!("{} to {}", kind.phrase(), counted(to, "client")),
+                0 => format!("{} up to {}", kind.phrase(), counted(to, "client")),
                 _ if index + 1 == stretches.len() => format!("{} from {from}", kind.phrase()),
                 _ if from == to => format!("{} at {from}", kind.phrase()),
                 _ => format!("{} from {from} to {to}", kind.phrase()),

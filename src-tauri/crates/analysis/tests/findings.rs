@@ -130,7 +130,7 @@ fn a_sweep_has_a_knee_and_a_limit_that_moves() {
     let reports = curve.map(|(clients, tps, kind)| report("A", clients, tps, kind));
     assert_eq!(
         said(&across_runs(&reports)),
-        "A on w has its knee at 64 clients, with 950 TPS, and falls to 600 at 256. A on w is disk-bound to 64 clients, CPU-bound from 128."
+        "A on w has its knee at 64 clients, with 950 TPS, and falls to 600 at 256. A on w is disk-bound up to 64 clients, CPU-bound from 128."
     );
     let pair = [report("A", 8, 100.0, Disk), report("Tuned", 8, 300.0, Cpu)];
     assert_eq!(
@@ -159,39 +159,5 @@ fn the_measure_that_tracks_tps_best_is_named_as_a_correlation() {
     assert_eq!(
         said(&across_runs(&reports)),
         "Across 6 runs, TPS tracks WAL writes best (r = 0.994), ahead of WAL bytes (r = 0.982). This is correlation, and shows no cause."
-    );
-}
-//TEMP
-#[test]
-fn pooled() {
-    let published = [
-        (2782.5, 161964641.0, 289156.0),
-        (10564.42, 575831380.0, 67755.0),
-        (26230.82, 1400081017.0, 163926.0),
-        (50379.08, 2688938060.0, 313287.0),
-        (56665.19, 3035374281.0, 349723.0),
-        (30971.91, 1654374778.0, 186912.0),
-        (4713.12, 316560615.0, 127869.0),
-        (10521.4, 547204503.0, 64877.0),
-        (24234.12, 1018637502.0, 121251.0),
-        (51467.3, 2255616345.0, 265835.0),
-        (76118.12, 3158802807.0, 370873.0),
-        (25038.29, 995953293.0, 112671.0),
-        (2730.95, 448620782.0, 45568.0),
-        (6467.52, 925331227.0, 98482.0),
-        (7903.57, 1188444016.0, 123327.0),
-        (6778.68, 1108798358.0, 109493.0),
-        (5722.02, 867716655.0, 88608.0),
-        (4825.33, 680758729.0, 70976.0),
-    ];
-    let reports = published.map(|(tps, bytes, writes)| {
-        let mut report = report("A", 1, tps, VerdictKind::Unknown);
-        report.summary.measures =
-            [("WAL bytes".into(), bytes), ("WAL writes".into(), writes)].into();
-        report
-    });
-    assert!(
-        said(&across_runs(&reports))
-            .contains("WAL bytes best (r = 0.947), ahead of WAL writes (r = 0.823)")
     );
 }

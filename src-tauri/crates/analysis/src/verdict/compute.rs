@@ -7,6 +7,8 @@ use crate::{number, percent};
 
 /// Queueing for a core sets in before it is quite full.
 const SATURATED: f64 = 0.88;
+/// A load thread never looks full: it sleeps whenever all its clients are waiting for an answer.
+const STRAINED: f64 = 0.7;
 /// Below this, a resource has room to spare.
 const AT_EASE: f64 = 0.75;
 const MORE_CORES: &str =
@@ -48,7 +50,7 @@ pub(super) fn cpu(scene: &Scene<'_>) -> Option<Verdict> {
         (scene.of_server(PROCESS_CPU_CORES), scene.generator.mean(LOAD_CPU_CORES, &[]));
     let clients = clients.filter(|_| shares_cores);
     let of_clients =
-        clients.map(|used| of_generator(format!("the clients take {} of them", number(used))));
+        clients.map(|used| of_generator(format!("the clients use {} cores", number(used))));
     if server
         .zip(clients)
         .is_some_and(|(server, clients)| clients > server && clients + server > cores / 2.0)
@@ -69,7 +71,7 @@ pub(super) fn cpu(scene: &Scene<'_>) -> Option<Verdict> {
         MORE_CORES
     };
     let of_server = server.map(|used| {
-        scene.on_machine("server_cpu", format!("its own processes take {} of them", number(used)))
+        scene.on_machine("server_cpu", format!("its own processes use {} cores", number(used)))
     });
     let stolen =
         scene.machine.mean(CPU_PERCENT, &[(STATE, "steal")]).filter(|steal| *steal >= 10.0);
@@ -90,7 +92,9 @@ pub(super) fn cpu(scene: &Scene<'_>) -> Option<Verdict> {
 }
 
 pub(super) fn load_generator(scene: &Scene<'_>) -> Option<Verdict> {
-    generator_busy(scene).filter(|busy| *busy >= SATURATED)?;
+    // A lone client is busy for its share of each round trip, and holds no other up.
+    let enough = if scene.subject.clients > 2.0 { STRAINED } else { SATURATED };
+    generator_busy(scene).filter(|busy| *busy >= enough)?;
     // An embedded engine has no outside.
     let outside = scene.outside().filter(|outside| *outside >= 0.5)?;
     let busy = of_generator(format!(

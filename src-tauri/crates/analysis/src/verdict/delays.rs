@@ -20,7 +20,7 @@ pub(super) fn replication(scene: &Scene<'_>) -> Option<Verdict> {
     let slowest = lags.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(lag, name)| {
         scene.in_engine(
             "replica_lag",
-            format!("the standby {name} flushes {} ms after the primary", number(lag * 1e3)),
+            format!("a flush on {name} trails the primary by {} ms", number(lag * 1e3)),
         )
     });
     verdict(
@@ -64,13 +64,17 @@ pub(super) fn network(scene: &Scene<'_>) -> Option<Verdict> {
         );
     }
     // A client that is short of CPU is slow to see any answer, ours too.
-    scene.outside().filter(|outside| {
-        *outside >= 0.6 && generator_busy(scene).is_none_or(|busy| busy < 0.75)
-    })?;
-    let round_trip = scene.engine.median(ROUND_TRIP_MS, &[]).filter(|ms| *ms >= SLOW_MS)?;
+    scene
+        .outside()
+        .filter(|outside| *outside >= 0.8 && generator_busy(scene).is_none_or(|busy| busy < 0.5))?;
+    let round_trip = scene.engine.median(ROUND_TRIP_MS, &[])?;
     let per_statement =
         1e3 * scene.subject.clients / scene.clients.mean(QPS, &[]).filter(|qps| *qps > 0.0)?;
-    if round_trip < per_statement / 2.0 {
+    // A statement that waits for a core to read it looks like one that waits in the link. So unless
+    // the cores are seen to be free, only the round trip at rest counts.
+    let is_idle = scene.cpu().is_some_and(|(busy, _)| busy < 0.5);
+    let delay = if is_idle { round_trip } else { scene.subject.round_trip_ms?.min(round_trip) };
+    if delay < SLOW_MS || delay < 0.4 * per_statement {
         return None;
     }
     let text = format!(

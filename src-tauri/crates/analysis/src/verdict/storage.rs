@@ -176,7 +176,8 @@ pub(super) fn memory(scene: &Scene<'_>) -> Option<Verdict> {
 }
 
 pub(super) fn log_flush(scene: &Scene<'_>) -> Option<Verdict> {
-    if scene.waiting(&["log"]) < DOMINANT {
+    // Sessions flush in groups, so few samples scatter widely. Every other cause is ruled out by now.
+    if scene.waiting(&["log"]) < 0.75 * DOMINANT {
         return None;
     }
     let flushes = (scene.engine.mean(WAL_SYNCS_PER_SECOND, &[]).filter(|syncs| *syncs > 0.0))

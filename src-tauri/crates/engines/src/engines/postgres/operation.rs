@@ -50,9 +50,9 @@ impl Operable for Postgres {
     }
 
     async fn probes(&self, connection: &mut Connection) -> Result<Vec<Probe>, DbError> {
-        let sql = "SELECT current_setting('server_version_num')::int / 10000, count(*) FROM pg_stat_replication";
-        let [version, standbys] = connection.query_numbers(sql).await?;
-        Ok(probes::all(version.unwrap_or(0), standbys > Some(0)))
+        let sql = "SELECT current_setting('server_version_num')::int / 10000, pg_is_in_recovery()::int, count(*) FROM pg_stat_replication";
+        let [version, recovering, standbys] = connection.query_numbers(sql).await?;
+        Ok(probes::all(version.unwrap_or(0), recovering == Some(1), standbys > Some(0)))
     }
 
     async fn statements(&self, connection: &mut Connection) -> Result<Vec<TopStatement>, DbError> {

@@ -15,7 +15,7 @@ const NOT_ALLOWED: &str = "Only a superuser or a member of pg_monitor sees this.
 const LOG_END: &str = "CASE WHEN pg_is_in_recovery() THEN pg_last_wal_replay_lsn() ELSE pg_current_wal_insert_lsn() END";
 
 /// `version` is the major one.
-pub(super) fn all(version: i64, has_standbys: bool) -> Vec<Probe> {
+pub(super) fn all(version: i64, is_standby: bool, has_standbys: bool) -> Vec<Probe> {
     // The function behind pg_stat_activity, without the view's joins.
     let sessions = format!(
         "SELECT backend_type, state, wait_event_type, wait_event, count(*) FROM pg_stat_get_activity(NULL)
@@ -50,7 +50,10 @@ pub(super) fn all(version: i64, has_standbys: bool) -> Vec<Probe> {
             readings.gauge(CHECKPOINT_AGE_BYTES, &[], age.map(|age| age.max(0.0)));
             readings.gauge(CHECKPOINT_AGE_LIMIT_BYTES, &[], limit);
         }),
-        Probe::new(&["wal_", WAL_FULL_PAGES_PER_SECOND], wal_io, |rows, readings| {
+        Probe::new(&["wal_", WAL_FULL_PAGES_PER_SECOND], wal_io, move |rows, readings| {
+if is_standby && version < 18 {
+return readings.lacks("wal_", "A standby counts its WAL writes only from PostgreSQL 18.");
+}
             let [pages, writes, syncs, write_ms, sync_ms, is_timed] = numbers(&rows.concat());
             readings.counter(WAL_FULL_PAGES_PER_SECOND, &[], pages);
             readings.counter(WAL_WRITES_PER_SECOND, &[], writes);
