@@ -1,16 +1,17 @@
 <script lang="ts">
   import { Check as Tick, RefreshCw } from '@lucide/svelte';
-  import type { Check, Problem } from '$lib/backend/types';
+  import type { Check, CheckedPlan, Problem } from '$lib/backend/types';
   import { groupBy } from '$lib/runs/matrix';
-  import { needs } from '$lib/state/needs.svelte';
+  import { needs, needVerbs } from '$lib/state/needs.svelte';
   import type { Task } from '$lib/state/task.svelte';
   import { counted } from '$lib/text/quantities';
   import Button from '$lib/ui/Button.svelte';
   import Note from '$lib/ui/Note.svelte';
   import ProblemNote from '$lib/ui/ProblemNote.svelte';
+  import { checkMessage } from './changes';
 
   interface Props {
-    checks: Task<Check[]>;
+    checks: Task<CheckedPlan>;
     /** Why the checks do not run by themselves now. */
     paused?: string;
     oncheck: () => void;
@@ -19,7 +20,7 @@
   let { checks, paused, oncheck }: Props = $props();
 
   const having = (outcome: Check['outcome']) =>
-    (checks.value ?? []).filter((check) => check.outcome === outcome);
+    (checks.value?.checks ?? []).filter((check) => check.outcome === outcome);
   const tally = $derived(
     [
       having('failed').length && `${having('failed').length} failed`,
@@ -44,15 +45,16 @@
     <Button icon={RefreshCw} busy={checks.busy} onclick={oncheck}>Check again</Button>
   </div>
   <ProblemNote problem={checks.problem} />
-  {#each [...having('failed'), ...having('warning')] as { subject, outcome, message, problem }, index (index)}
+  {#each [...having('failed'), ...having('warning')] as check, index (index)}
+    {const { outcome, problem } = $derived(check)}
     <Note
       tone={outcome === 'failed' ? 'bad' : 'warn'}
-      message={message.startsWith(subject) ? message : `${subject}: ${message}`}
+      message={checkMessage(check)}
       advice={problem?.advice}
     >
       {#if problem?.need}
         <Button onclick={() => supply(problem)}>
-          {problem.need.type === 'secret' ? 'Sign in' : 'Review the key'}
+          {needVerbs[problem.need.type]}
         </Button>
       {/if}
     </Note>

@@ -1,6 +1,7 @@
 <script lang="ts" generics="Found">
   import { PlugZap, type LucideIcon } from '@lucide/svelte';
   import { onMount, type Snippet } from 'svelte';
+  import type { Problem } from '$lib/backend/types';
   import type { TestResult } from '$lib/state/preferences.svelte';
   import { moment } from '$lib/text/quantities';
   import Button from '$lib/ui/Button.svelte';
@@ -18,6 +19,8 @@
     /** What a test would find out. */
     promise: string;
     facts: Snippet<[Found]>;
+    /** Stands in for the note of a failed test. It gets the function that tests again. */
+    remedy?: Snippet<[Problem, () => Promise<void>]>;
     actions?: Snippet;
   }
 
@@ -30,6 +33,7 @@
     result = $bindable(),
     promise,
     facts,
+    remedy,
     actions,
   }: Props = $props();
 
@@ -58,6 +62,8 @@
   <div class="flex-1 px-4 py-3">
     {#if last?.found}
       {@render facts(last.found)}
+    {:else if last?.problem && remedy}
+      {@render remedy(last.problem, run)}
     {:else if last}
       <ProblemNote problem={last.problem} />
     {:else}

@@ -1,13 +1,30 @@
 //! Adding, removing, trusting and testing machines.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use dbdyno_machines::Link;
 use dbdyno_model::{
     Hardware, Inventory, LOCAL_MACHINE, Machine, Need, Problem, ProblemCode, Result,
 };
 
+use serde::{Deserialize, Serialize};
+
 use crate::{App, blocking, inventory::vacate, locked};
+
+/// A machine as the inventory has it. Without `ssh` it is this one.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct MachineEntry {
+    pub name: String,
+    pub ssh: Option<Machine>,
+}
+
+pub(crate) struct ReachedMachine {
+    pub entry: MachineEntry,
+    pub link: Link,
+    pub hardware: Hardware,
+}
+
+pub(crate) type Machines = BTreeMap<String, ReachedMachine>;
 
 impl App {
     pub async fn save_machine(
@@ -16,20 +33,24 @@ impl App {
         replaces: Option<&str>,
         machine: Machine,
     ) -> Result<()> {
-        if name == LOCAL_MACHINE {
-            return Err(
-                Problem::invalid("The name \"local\" is taken: it is this machine.").at("/name")
-            );
+        dbdyno_formats::validate_machine(name, &machine)?;
+        if name != LOCAL_MACHINE {
+            dbdyno_machines::validate(&machine)?;
         }
-        dbdyno_machines::validate(&machine)?;
+        let replaces = if name == LOCAL_MACHINE { Some(name) } else { replaces };
         self.edit_inventory(|inventory| {
             vacate(&mut inventory.machines, name, replaces)?;
             inventory.machines.insert(name.into(), machine);
             for target in inventory.targets.values_mut() {
+                let of_instance = target.instance.iter_mut().flat_map(|instance| {
+                    let standbys = instance.standbys.iter_mut().flatten();
+                    instance.machine.iter_mut().chain(standbys.flat_map(|it| &mut it.machine))
+                });
                 let mentions = target
                     .machines
                     .iter_mut()
-                    .chain(target.nodes.iter_mut().flat_map(|node| &mut node.machine));
+                    .chain(target.nodes.iter_mut().flat_map(|node| &mut node.machine))
+                    .chain(of_instance);
                 mentions
                     .filter(|mention| Some(mention.as_str()) == replaces)
                     .for_each(|mention| *mention = name.into());
@@ -65,6 +86,16 @@ impl App {
         Ok(self.reach_machine(name, machine).await?.1)
     }
 
+    pub(crate) async fn reach_machines(&self, names: &[String]) -> Result<Machines> {
+        let (inventory, mut machines) = (self.0.inventory.read()?, Machines::new());
+        for name in names {
+            let entry = MachineEntry { name: name.clone(), ssh: find_machine(&inventory, name)? };
+            let (link, hardware) = self.reach_machine(name, entry.ssh.clone()).await?;
+            machines.insert(name.clone(), ReachedMachine { entry, link, hardware });
+        }
+        Ok(machines)
+    }
+
     /// `None` is this machine.
     pub(crate) async fn reach_machine(
         &self,
@@ -73,11 +104,12 @@ impl App {
     ) -> Result<(Link, Hardware)> {
         let (name, secrets) = (name.to_owned(), Arc::clone(&self.0.secrets));
         let reached = blocking(move || {
+            let limits = machine.as_ref().and_then(|machine| machine.limits);
             let link = match machine {
                 Some(machine) => Link::connect(&name, &machine, secrets)?,
                 None => Link::local(),
             };
-            link.hardware().map(|hardware| (link, hardware))
+            link.hardware().map(|hardware| (link, Hardware { limits, ..hardware }))
         });
         reached.await.inspect_err(|problem| {
             if let Some(Need::HostKey(key)) = problem.need.as_deref() {

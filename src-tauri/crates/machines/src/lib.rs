@@ -1,21 +1,36 @@
-//! Machines, this one or any Linux machine over SSH: scripts, hardware facts and samples.
-//! Every call blocks. Nothing here knows about databases, runs or the store.
+//! Machines, this one or any Linux machine over SSH: scripts, hardware facts, samples, and
+//! changes that can be undone. Every call blocks. Nothing here speaks to a database or knows about
+//! runs or the store.
+//!
+//! Each `Saved…` is taken before its change, to be journalled. Putting it back is right whether
+//! the change was not begun, half made, complete or already undone.
 
+pub mod cache;
+pub mod cap;
+pub mod files;
+pub mod knobs;
+pub mod root;
+pub mod server;
+
+mod block_layers;
+mod cgroup_mounts;
 mod devices;
+mod exporter;
 mod hardware;
 mod link;
 mod listing;
 mod local;
+mod parts;
 mod portable;
 mod sampling;
 mod script;
 mod ssh;
 mod volumes;
 
-pub use link::Link;
-pub use sampling::{Reading, Sampler};
+pub use link::{Link, validate};
+pub use sampling::{Reading, Sampler, Watchlist};
 pub use script::{Output, shell_quote};
-pub use ssh::{ssh_aliases, trust_host_key, validate};
+pub use ssh::{ssh_aliases, trust_host_key};
 
 /// The same cases on every run, so that a failure can be repeated.
 #[cfg(test)]

@@ -1,0 +1,12 @@
+import { expect, test } from 'vitest';
+import { sameServers, tidyNode } from './nodes';
+
+test('a command stays as it was typed, and an empty field goes', () => {
+  const stop = `cd "$HOME/a b";\n./stop 'now'`;
+  expect(tidyNode({ stop: ` ${stop}\n`, start: ' ', log: undefined })).toStrictEqual({ stop });
+});
+
+test('new commands are not new servers', () => {
+  expect(sameServers([{ url: 'a', machine: '' }], [{ url: 'a', stop: 'b' }])).toBe(true);
+  expect(sameServers([{ url: 'a' }], [{ url: 'a' }, { url: 'b' }])).toBe(false);
+});
