@@ -5,6 +5,10 @@ import { Refusal, announce, nodeTool, run, succeeds } from './commands';
 import { provideBuildTools } from './prerequisites';
 import { TEST_PACKAGES, provideMysql, provideServers } from './servers';
 
+// Clippy compiles our crates as it lints them. `cargo clippy` would first check every dependency
+// that the build then compiles again, which takes minutes.
+process.env.RUSTC_WORKSPACE_WRAPPER = 'clippy-driver';
+
 // Every call names the whole workspace with its tests. Another selection would give the
 // dependencies other features, and Cargo would build them again.
 const cargo = (command: string, ...more: string[]) => [
@@ -36,7 +40,7 @@ const STEPS: Record<string, Step> = {
     ],
   },
   unit: { commands: [vitest('unit', 'repository')] },
-  clippy: { commands: [cargo('clippy', '--all-targets', '--', '-D', 'warnings')] },
+  clippy: { commands: [nodeTool('tsx', ['scripts/warnings.ts'])], needsBinaries: true },
   rust: { commands: [cargo('test', '--no-fail-fast')], needsBinaries: true },
   cli: { commands: [vitest('cli')], needsBinaries: true },
   window: { commands: [vitest('window')], needsBinaries: true },

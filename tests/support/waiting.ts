@@ -22,6 +22,6 @@ export async function until<T>(
     }
     if (Date.now() > deadline) throw new Error(`Gave up waiting for ${what}.`, { cause });
     // On a busy machine, a costly probe would slow down what it waits for.
-    await sleep(Math.max(100, Math.min(Date.now() - began, 500)));
+    await sleep(Math.max(100, Math.min(3 * (Date.now() - began), 700)));
   }
 }

@@ -23,6 +23,7 @@ async function dragAcross(panel: string) {
 
 beforeAll(async () => {
   desktop = await Desktop.start();
+  desktop.cli.inventory({}, { local: { limits: { iops: 900_000 } } });
   const folder = join(desktop.cli.folder, 'lab');
   await desktop.cli.json([
     'create',
