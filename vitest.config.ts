@@ -29,7 +29,8 @@ export default defineConfig({
           name: 'cli',
           include: ['tests/cli/**/*.test.ts'],
           ...realServers,
-          maxWorkers: 2,
+          // Much of a test is waiting for a server, or for a run's seconds to pass.
+          maxWorkers: 4,
           sequence: { groupOrder: 2 },
         },
       },

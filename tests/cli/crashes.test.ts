@@ -5,7 +5,7 @@ import { appendFileSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { expect, test } from 'vitest';
 import { type Lab, Tripwire, mysqlMissing, quoted, startSshd } from '../support';
-import { shared, workload } from './fixtures';
+import { shared, workload, thorough } from './fixtures';
 import { cliWith, crash, ownLab, restored, tuned } from './labs';
 
 const PATIENT = { timeout: 900_000 };
@@ -91,7 +91,7 @@ test('PostgreSQL is as it was found after a kill at any step', PATIENT, async ()
   expect((await killAtEach(() => true)).filter(isSettled)).toEqual(['started']);
 });
 
-test('MariaDB is as it was found after a kill at any step', PATIENT, async () => {
+thorough('MariaDB is as it was found after a kill at any step', PATIENT, async () => {
   const lab = await ownLab(sshd, 'mariadb');
   await lab.primary.sql('SET GLOBAL innodb_io_capacity = 321');
 
@@ -105,17 +105,21 @@ test('MariaDB is as it was found after a kill at any step', PATIENT, async () =>
   expect(await killAtEach(() => true)).toEqual([setGlobal]);
 });
 
-test('MySQL is as it was found after a kill around a persisted knob', PATIENT, async ({ skip }) => {
-  if (mysqlMissing) skip(mysqlMissing);
-  const lab = await ownLab(sshd, 'mysql');
-  await lab.primary.sql('SET PERSIST innodb_io_capacity = 321');
-  await lab.control('stop');
-  await lab.control('start');
+thorough(
+  'MySQL is as it was found after a kill around a persisted knob',
+  PATIENT,
+  async ({ skip }) => {
+    if (mysqlMissing) skip(mysqlMissing);
+    const lab = await ownLab(sshd, 'mysql');
+    await lab.primary.sql('SET PERSIST innodb_io_capacity = 321');
+    await lab.control('stop');
+    await lab.control('start');
 
-  const knobs = { innodb_io_capacity: 900, innodb_read_io_threads: 3 };
-  const { steps, killAtEach } = await rehearse(lab, knobs);
-  const chosen = ['SET PERSIST_ONLY', 'load', 'RESET PERSIST'];
-  const isChosen = (step: string) => chosen.some((start) => step.startsWith(start));
-  expect(steps.filter(isChosen)).toHaveLength(chosen.length);
-  expect(await killAtEach(isChosen)).toEqual([]);
-});
+    const knobs = { innodb_io_capacity: 900, innodb_read_io_threads: 3 };
+    const { steps, killAtEach } = await rehearse(lab, knobs);
+    const chosen = ['SET PERSIST_ONLY', 'load', 'RESET PERSIST'];
+    const isChosen = (step: string) => chosen.some((start) => step.startsWith(start));
+    expect(steps.filter(isChosen)).toHaveLength(chosen.length);
+    expect(await killAtEach(isChosen)).toEqual([]);
+  },
+);

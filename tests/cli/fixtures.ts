@@ -2,7 +2,7 @@
 
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, expect, onTestFinished } from 'vitest';
+import { afterAll, expect, onTestFinished, test } from 'vitest';
 import type { Check, Plan, RunReport, SessionReport } from '../../src/lib/backend/types';
 import { Cli, type Database, type Invocation, type Outcome, until } from '../support';
 
@@ -12,6 +12,9 @@ interface Stoppable {
 
 /** For runs that the test itself ends, so that a slow machine cannot make it miss its moment. */
 export const ENDLESS = '10m';
+
+/** For slow tests of further engines and cases, which would take a cold CI past its half hour. */
+export const thorough = test.runIf(process.env.DBDYNO_THOROUGH);
 
 /** Starts a server when a test of this file first asks for it. */
 export function shared<T extends Stoppable>(start: () => Promise<T>): () => Promise<T> {

@@ -21,7 +21,7 @@ import {
   unprivileged,
   until,
 } from '../support';
-import { ENDLESS, cliFor, refusal, runs, shared, startMeasuring } from './fixtures';
+import { ENDLESS, cliFor, refusal, runs, shared, startMeasuring, thorough } from './fixtures';
 
 const sshd = shared(() => startSshd());
 
@@ -234,36 +234,42 @@ test('a folder that is not ours is neither used nor deleted', async () => {
   expect(files(disk)).toEqual([join(disk, 'data', 'precious')]);
 });
 
-test('a creation behind an SSH alias that was killed can be destroyed, or made again', async () => {
-  const { cli, disk } = lab();
-  const { machine, user, port } = await sshd();
-  const alias = `Host alias\nHostName ${LOOPBACK}\nUser ${user}\nPort ${port}\n`;
-  cli.inventory({}, { box: { ...machine, ssh: 'alias', ssh_config: cli.write('config', alias) } });
-  await handOver(disk, unprivileged);
-  const create = ['create', ...flags('postgres', disk), '--machine', 'box'];
-  const killHalfway = async () => {
-    const creating = cli.start(create);
-    await until('initdb', () => existsSync(join(disk, 'data', 'PG_VERSION')));
-    creating.signal('SIGKILL');
-    await creating.ended;
-  };
-  await killHalfway();
-  await cli.succeed(['destroy', 'db']);
-  await expectNothingLeft(cli, disk);
+thorough(
+  'a creation behind an SSH alias that was killed can be destroyed, or made again',
+  async () => {
+    const { cli, disk } = lab();
+    const { machine, user, port } = await sshd();
+    const alias = `Host alias\nHostName ${LOOPBACK}\nUser ${user}\nPort ${port}\n`;
+    cli.inventory(
+      {},
+      { box: { ...machine, ssh: 'alias', ssh_config: cli.write('config', alias) } },
+    );
+    await handOver(disk, unprivileged);
+    const create = ['create', ...flags('postgres', disk), '--machine', 'box'];
+    const killHalfway = async () => {
+      const creating = cli.start(create);
+      await until('initdb', () => existsSync(join(disk, 'data', 'PG_VERSION')));
+      creating.signal('SIGKILL');
+      await creating.ended;
+    };
+    await killHalfway();
+    await cli.succeed(['destroy', 'db']);
+    await expectNothingLeft(cli, disk);
 
-  await killHalfway();
-  await cli.succeed(create);
-  expect((await targets(cli)).db.instance?.host).toBe(LOOPBACK);
-  const running = await startMeasuring(cli, { duration: ENDLESS });
-  expect(await refusal(cli, ['destroy', 'db'])).toContain('session');
-  running.signal('SIGINT');
-  await running.ended;
+    await killHalfway();
+    await cli.succeed(create);
+    expect((await targets(cli)).db.instance?.host).toBe(LOOPBACK);
+    const running = await startMeasuring(cli, { duration: ENDLESS });
+    expect(await refusal(cli, ['destroy', 'db'])).toContain('session');
+    running.signal('SIGINT');
+    await running.ended;
 
-  // A folder that was there before stays, and so does what someone else has put into it.
-  writeFileSync(join(disk, 'notes.txt'), '');
-  await cli.succeed(['destroy', 'db']);
-  expect(readdirSync(disk)).toEqual(['notes.txt']);
-});
+    // A folder that was there before stays, and so does what someone else has put into it.
+    writeFileSync(join(disk, 'notes.txt'), '');
+    await cli.succeed(['destroy', 'db']);
+    expect(readdirSync(disk)).toEqual(['notes.txt']);
+  },
+);
 
 test("root is told when the server's account cannot reach the folder", async ({ skip }) => {
   if (!isRoot) skip('It needs root.');

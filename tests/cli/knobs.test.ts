@@ -2,7 +2,7 @@
 
 import { existsSync, readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { LAB_MACHINE, type Lab, startPostgres, startSshd } from '../support';
+import { LAB_MACHINE, type Lab, sleep, startPostgres, startSshd } from '../support';
 import {
   ENDLESS,
   cliFor,
@@ -216,6 +216,8 @@ test.for([
   async ([, theirs, knobs, named], { onTestFinished }) => {
     const lab = await postgres();
     const cli = cliOn(lab);
+    // PostgreSQL gives the times of files in whole seconds.
+    await sleep(1100);
     await lab.primary.sql(`ALTER SYSTEM SET ${theirs}`);
     onTestFinished(
       async () => void (await lab.primary.sql('ALTER SYSTEM RESET ALL', 'SELECT pg_reload_conf()')),

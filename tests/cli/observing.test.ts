@@ -21,7 +21,14 @@ const postgres = shared(() =>
   }),
 );
 const mariadb = shared(() => startMariadb());
-const mysql = shared(() => startMysql());
+const mysql = shared(async () => {
+  const server = await startMysql();
+  await server.sql(
+    `GRANT PROCESS ON *.* TO ${server.user}`,
+    `GRANT SELECT ON performance_schema.* TO ${server.user}`,
+  );
+  return server;
+});
 
 const status = async (db: Database, name: string) =>
   Number((await db.sql(`SHOW GLOBAL STATUS LIKE '${name}'`))[0].Value);
@@ -41,7 +48,7 @@ describe.for([
     name: 'MySQL',
     server: mysql,
     missing: mysqlMissing,
-    panels: ['threads', 'dirty_pages', 'wal_latency'],
+    panels: ['threads', 'dirty_pages', 'wal_latency', 'cleanup'],
   },
 ])('on $name', ({ server, missing, panels }) => {
   test('every panel fills, and the WAL table agrees with the log', async ({ skip }) => {

@@ -12,6 +12,7 @@ import {
   startMeasuring,
   untilRun,
   workload,
+  thorough,
 } from './fixtures';
 import { cliOn, crash, restored, settingsOf, sharedLab, statusesOf, tuned } from './labs';
 
@@ -104,30 +105,33 @@ test('a knob goes to every node, or to those of its role', async () => {
   }
 });
 
-test('max_connections is raised on all nodes, used, and lowered again, also after a kill', async () => {
-  const lab = await cluster();
-  const [cli, found] = [cliOn(lab), await lab.state()];
-  const crowd = { ...tuned({ max_connections: 130 }), clients: [105] };
-  expect((await plan(cli, { clients: [105] })).status).toBe(2);
-  const clients = `SELECT count(*) FROM pg_stat_activity WHERE query LIKE 'SELECT c FROM%'`;
-  const expectAsFound = async (table: string) => {
-    expect(await lab.state()).toEqual(found);
-    // A standby with too low a value would have paused its replay.
-    await lab.primary.sql(`CREATE TABLE ${table} ()`);
-    for (const standby of lab.standbys) {
-      await expect.poll(() => standby.value(`SELECT to_regclass('${table}')`)).toBe(table);
-    }
-  };
+thorough(
+  'max_connections is raised on all nodes, used, and lowered again, also after a kill',
+  async () => {
+    const lab = await cluster();
+    const [cli, found] = [cliOn(lab), await lab.state()];
+    const crowd = { ...tuned({ max_connections: 130 }), clients: [105] };
+    expect((await plan(cli, { clients: [105] })).status).toBe(2);
+    const clients = `SELECT count(*) FROM pg_stat_activity WHERE query LIKE 'SELECT c FROM%'`;
+    const expectAsFound = async (table: string) => {
+      expect(await lab.state()).toEqual(found);
+      // A standby with too low a value would have paused its replay.
+      await lab.primary.sql(`CREATE TABLE ${table} ()`);
+      for (const standby of lab.standbys) {
+        await expect.poll(() => standby.value(`SELECT to_regclass('${table}')`)).toBe(table);
+      }
+    };
 
-  const running = await startMeasuring(cli, { ...crowd, duration: ENDLESS });
-  expect(await lab.primary.value(clients)).toBe('105');
-  await crash(running);
-  await restored(cli);
-  await expectAsFound('after_kill');
+    const running = await startMeasuring(cli, { ...crowd, duration: ENDLESS });
+    expect(await lab.primary.value(clients)).toBe('105');
+    await crash(running);
+    await restored(cli);
+    await expectAsFound('after_kill');
 
-  await runs(cli, { ...crowd, ...WRITES, clients: [2] });
-  await expectAsFound('after_end');
-});
+    await runs(cli, { ...crowd, ...WRITES, clients: [2] });
+    await expectAsFound('after_end');
+  },
+);
 
 test('a standby that dies fails the run, and is started for the next', async () => {
   const lab = await cluster();

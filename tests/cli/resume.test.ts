@@ -4,7 +4,7 @@ import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import type { SessionReport } from '../../src/lib/backend/types';
 import { type Lab, startSshd, until } from '../support';
-import { refusal, reportOf, shared, startMeasuring, warningsOf } from './fixtures';
+import { refusal, reportOf, shared, startMeasuring, warningsOf, thorough } from './fixtures';
 import { cliOn, crash, failing, ownLab, settingsOf, sharedLab, statusesOf, tuned } from './labs';
 
 const sshd = shared(() => startSshd());
@@ -50,7 +50,7 @@ test.for(['a kill', 'a stop'])(
   },
 );
 
-test('runs that are resumed on a server with other settings say so', async () => {
+thorough('runs that are resumed on a server with other settings say so', async () => {
   const lab = await ownLab(sshd, 'postgres');
   const { cli, running } = await startHeld(lab);
   await crash(running);

@@ -2,14 +2,14 @@
 
 import { expect, test } from 'vitest';
 import { capsMissing, startSshd } from '../support';
-import { shared } from './fixtures';
+import { shared, thorough } from './fixtures';
 import { ownLab, settingsOf } from './labs';
 import { runStudy } from './study';
 
 const sshd = shared(() => startSshd());
 const rootSshd = shared(() => startSshd({ root: true }));
 
-test('durability-ladder climbs from unlogged tables to two synchronous standbys', async () => {
+thorough('durability-ladder climbs from unlogged tables to two synchronous standbys', async () => {
   const report = await runStudy('durability-ladder', 'oltp_read_write', {
     pg: await ownLab(sshd, 'postgres'),
     'pg-two-sync': await ownLab(sshd, 'postgres', ['sync', 'sync']),

@@ -4,7 +4,16 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import type { Restoration } from '../../src/lib/backend/types';
 import { type Cli, type Running, startSshd } from '../support';
-import { ENDLESS, plan, refusal, reportOf, runs, shared, startMeasuring } from './fixtures';
+import {
+  ENDLESS,
+  plan,
+  refusal,
+  reportOf,
+  runs,
+  shared,
+  startMeasuring,
+  thorough,
+} from './fixtures';
 import { cliOn, cliWith, crash, ownLab, restored, sharedLab, statusesOf, tuned } from './labs';
 
 const sshd = shared(() => startSshd());
@@ -60,34 +69,37 @@ test('a server that went down with the session is started as it was found', asyn
   expect(await lab.state()).toEqual(found);
 });
 
-test('what cannot be put back blocks the target until it is restored or forgotten', async () => {
-  const lab = await ownLab(sshd, 'postgres');
-  const { primary } = lab;
-  const away = lab.scratch('away');
-  // While `away` exists the server cannot be restarted, and so keeps its shared_buffers.
-  const stop = `test ! -e ${away} && ${primary.entry.stop}`;
-  const cli = cliWith(lab, { db: { nodes: [{ ...primary.entry, stop }] } });
-  const found = await lab.state();
-  const strand = async () => {
-    await crash(await startMeasuring(cli, RESTARTING));
-    writeFileSync(away, '');
-    const outcome = await cli.run(['restore', '--json']);
-    const { left } = JSON.parse(outcome.stdout) as Restoration;
-    expect([outcome.status, left.length]).toEqual([1, 1]);
-    expect(left[0].problem.message).toContain('stop command');
-    expect(await refusal(cli, ['run', cli.profile()])).toContain('has not been put back');
-    return left[0].id;
-  };
+thorough(
+  'what cannot be put back blocks the target until it is restored or forgotten',
+  async () => {
+    const lab = await ownLab(sshd, 'postgres');
+    const { primary } = lab;
+    const away = lab.scratch('away');
+    // While `away` exists the server cannot be restarted, and so keeps its shared_buffers.
+    const stop = `test ! -e ${away} && ${primary.entry.stop}`;
+    const cli = cliWith(lab, { db: { nodes: [{ ...primary.entry, stop }] } });
+    const found = await lab.state();
+    const strand = async () => {
+      await crash(await startMeasuring(cli, RESTARTING));
+      writeFileSync(away, '');
+      const outcome = await cli.run(['restore', '--json']);
+      const { left } = JSON.parse(outcome.stdout) as Restoration;
+      expect([outcome.status, left.length]).toEqual([1, 1]);
+      expect(left[0].problem.message).toContain('stop command');
+      expect(await refusal(cli, ['run', cli.profile()])).toContain('has not been put back');
+      return left[0].id;
+    };
 
-  await strand();
-  rmSync(away);
-  expect(await restored(cli)).toHaveLength(1);
-  expect(await lab.state()).toEqual(found);
+    await strand();
+    rmSync(away);
+    expect(await restored(cli)).toHaveLength(1);
+    expect(await lab.state()).toEqual(found);
 
-  await cli.succeed(['restore', '--forget', `${await strand()}`]);
-  expect(await primary.setting('shared_buffers')).toBe('24MB');
-  expect((await runs(cli))[0].status).toBe('ok');
-});
+    await cli.succeed(['restore', '--forget', `${await strand()}`]);
+    expect(await primary.setting('shared_buffers')).toBe('24MB');
+    expect((await runs(cli))[0].status).toBe('ok');
+  },
+);
 
 test('what an administrator stores after a kill outlasts the restore', async () => {
   const lab = await ownLab(sshd, 'postgres');

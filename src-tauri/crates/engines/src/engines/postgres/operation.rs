@@ -64,7 +64,8 @@ impl Operable for Postgres {
         let sql = "SELECT query, sum(calls), sum(total_exec_time) FROM pg_stat_statements
             WHERE userid = (SELECT oid FROM pg_roles WHERE rolname = current_user)
               AND dbid = (SELECT oid FROM pg_database WHERE datname = current_database())
-              AND strpos(query, 'pg_') = 0 AND query <> 'SELECT $1' GROUP BY query";
+              AND strpos(query, 'pg_') = 0 AND strpos(query, 'to_regclass') = 0
+              AND query <> 'SELECT $1' GROUP BY query";
         let statement = |row: TextRow| {
             let [sql, calls, total_ms] = crate::texts(row);
             Some(TopStatement { sql, calls: calls.parse().ok()?, total_ms: total_ms.parse().ok()? })
