@@ -1,4 +1,4 @@
-// Takes the README's two pictures from real sessions, in about four minutes. Use a quiet machine
+// Takes the README's two pictures from real sessions, in about three minutes. Use a quiet machine
 // and an optimised build:
 //
 //   DBDYNO_DESKTOP_BINARY=$PWD/target/release/dbdyno-desktop npx tsx tests/window/pictures.ts
@@ -42,7 +42,7 @@ try {
   await visit(page, 'Plan');
   for (const part of ['contender', 'contender', 'workload']) await page.click(`Add ${part}`);
   await fillAll(page.in('Workloads'), { Tables: '4', Rows: '50000' });
-  await fillAll(page, { Clients: '1, 4, 16', 'Warm-up': '1s', Duration: '5s', Repeats: '3' });
+  await fillAll(page, { Clients: '1, 4, 16', 'Warm-up': '1s', Duration: '3s', Repeats: '3' });
   await runUnwatched(page, '18 of 18 runs');
   await page.see('Finished');
   await page.click('Make a figure');
@@ -50,11 +50,11 @@ try {
 
   // A session of its own, so that drawing Live disturbs no run of the figure.
   await visit(page, 'Plan');
-  await fillAll(page, { 'Warm-up': '3s', Duration: '12s', Repeats: '1' });
-  await runUnwatched(page, '5 of 6 runs');
-  await sleep(10_000);
+  await fillAll(page, { Clients: '16', 'Warm-up': '3s', Duration: '12s', Repeats: '1' });
+  await runUnwatched(page, '1 of 2 runs');
+  await sleep(12_000);
   await visit(page, 'Live');
-  await page.see(/Run 6 of 6.* Measured (9|1[0-2]) s/);
+  await page.see(/Run 2 of 2.* Measured (9|1[0-2]) s/);
   const live = await page.screenshot();
 
   mkdirSync(images, { recursive: true });
