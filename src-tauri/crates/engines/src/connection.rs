@@ -1,18 +1,20 @@
 //! One connection, with no pool in between.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use futures_util::TryStreamExt;
 use sqlx::{
-    Arguments, AssertSqlSafe, Connection as _, Database, Either, Encode, Executor, Row, SqlSafeStr,
-    SqlStr, Type, postgres::PgTypeInfo,
+    Arguments, AssertSqlSafe, Column as _, Connection as _, Database, Either, Encode, Executor,
+    Row, SqlSafeStr, SqlStr, Type, postgres::PgTypeInfo,
 };
 
 use crate::{
-    DbError, Engine, Param, ParamType, RowSource, Rows, Statement,
+    DbError, Engine, Param, ParamType, Recovery, RowSource, Rows, Statement, Table, Value,
     in_flight::InFlight,
     rows::{COPY_HEADER, COPY_TRAILER},
-    wire::Socket,
+    time_limit::TimeLimit,
+    value::Readable,
+    wire::{self, Socket},
 };
 
 /// A row of an administrative query. NULL is `None`.
@@ -24,8 +26,16 @@ pub(crate) fn texts<const N: usize>(row: TextRow) -> [String; N] {
     std::array::from_fn(|_| values.next().flatten().unwrap_or_default())
 }
 
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Fetched {
+    /// Empty when there is no row.
+    pub columns: Vec<String>,
+    pub rows: Vec<Vec<Value>>,
+}
+
 pub struct Connection {
     socket: Socket,
+    time_limit: Option<TimeLimit>,
     pub(crate) engine: &'static dyn Engine,
     pub(crate) in_flight: InFlight,
 }
@@ -33,7 +43,7 @@ pub struct Connection {
 /// Runs the same code on whichever sqlx connection is inside, and converts its error.
 macro_rules! on_socket {
     ($connection:expr, $socket:ident => $body:expr) => {{
-        $connection.in_flight.busy = true;
+        $connection.start();
         let result = match &mut $connection.socket {
             Socket::Postgres($socket) => async { $body }.await,
             Socket::MySql($socket) => async { $body }.await,
@@ -49,7 +59,7 @@ impl Connection {
             Socket::Sqlite(_, flag) => Some(Arc::clone(flag)),
             _ => None,
         };
-        Self { socket, engine, in_flight: InFlight::new(interrupt) }
+        Self { socket, time_limit: None, engine, in_flight: InFlight::new(interrupt) }
     }
 
     pub fn engine(&self) -> &'static dyn Engine {
@@ -67,6 +77,7 @@ impl Connection {
         // The types that sysbench declares, so that the planner sees the same statement.
         let declare = |kind: &ParamType| match kind {
             ParamType::Integer => <i64 as Type<sqlx::Postgres>>::type_info(),
+            ParamType::Float => <f64 as Type<sqlx::Postgres>>::type_info(),
             ParamType::Text => PgTypeInfo::with_name("varchar"),
         };
         let types: Vec<_> = statement.types.iter().map(declare).collect();
@@ -84,6 +95,62 @@ impl Connection {
             return self.send(statement.render(params), None).await;
         }
         self.send(statement.sql(), Some(params)).await
+    }
+
+    pub async fn fetch(
+        &mut self,
+        statement: &Statement,
+        params: &[Param<'_>],
+    ) -> Result<Vec<Vec<Value>>, DbError> {
+        Ok(self.read(statement, params, false).await?.rows)
+    }
+
+    pub async fn fetch_named(
+        &mut self,
+        statement: &Statement,
+        params: &[Param<'_>],
+    ) -> Result<Fetched, DbError> {
+        self.read(statement, params, true).await
+    }
+
+    async fn read(
+        &mut self,
+        statement: &Statement,
+        params: &[Param<'_>],
+        named: bool,
+    ) -> Result<Fetched, DbError> {
+        let (sql, params) = match statement.is_prepared() {
+            true => (statement.sql(), Some(params)),
+            false => (statement.render(params), None),
+        };
+        on_socket!(self, socket => {
+            let arguments = params.map(|params| bind(socket, params)).transpose()?;
+            let mut results = socket.fetch_many((sql, arguments));
+            let mut fetched = Fetched::default();
+            while let Some(item) = results.try_next().await? {
+                let Either::Right(row) = item else { continue };
+                if named && fetched.rows.is_empty() {
+                    fetched.columns = row.columns().iter().map(|it| it.name().into()).collect();
+                }
+                let values = (0..row.len()).map(|index| row.value(index));
+                fetched.rows.push(values.collect::<sqlx::Result<_>>()?);
+            }
+            Ok(fetched)
+        })
+    }
+
+    /// From now on the server cancels a query that takes longer, with [`DbError::TIMEOUT`].
+    pub async fn limit_time(&mut self, limit: Duration) -> Result<(), DbError> {
+        let watch = TimeLimit::new(limit);
+        if let Some(sql) = self.engine.time_limit(limit) {
+            self.run(sql).await?;
+        }
+        if let Socket::Sqlite(socket, interrupted) = &mut self.socket {
+            let result = wire::interrupt_sqlite(socket, interrupted, Some(watch.clone())).await;
+            self.finish(result)?;
+        }
+        self.time_limit = Some(watch);
+        Ok(())
     }
 
     /// Sends plain text, which may hold several statements.
@@ -140,6 +207,7 @@ impl Connection {
     pub(crate) async fn copy(
         &mut self,
         statement: &str,
+        table: &Table,
         source: &mut dyn RowSource,
     ) -> Result<(), DbError> {
         let Socket::Postgres(socket) = &mut self.socket else {
@@ -149,7 +217,7 @@ impl Connection {
         let result = async {
             let mut copy = socket.copy_in_raw(statement).await?;
             let mut bytes = COPY_HEADER.to_vec();
-            while source.next_batch(&mut Rows::Copy(&mut bytes)) {
+            while source.next_batch(&mut Rows::copy(&table.columns, &mut bytes)) {
                 copy.send(bytes.as_slice()).await?;
                 bytes.clear();
                 // While the socket keeps accepting nothing here waits, and a Stop could not get in.
@@ -166,16 +234,22 @@ impl Connection {
     /// The bulk path of engines that have no COPY: a multi-row INSERT for each batch.
     pub(crate) async fn insert_batches(
         &mut self,
-        table: &str,
+        table: &Table,
         source: &mut dyn RowSource,
     ) -> Result<(), DbError> {
         loop {
-            let mut sql = format!("INSERT INTO {table} VALUES ");
-            if !source.next_batch(&mut Rows::Insert(self.engine.dialect(), &mut sql)) {
+            let mut sql = format!("INSERT INTO {} VALUES ", table.name);
+            if !source.next_batch(&mut Rows::insert(
+                &table.columns,
+                self.engine.dialect(),
+                &mut sql,
+            )) {
                 return Ok(());
             }
-            sql.pop();
-            self.run(sql).await?;
+            // A batch may be empty.
+            if sql.pop() == Some(',') {
+                self.run(sql).await?;
+            }
         }
     }
 
@@ -189,9 +263,22 @@ impl Connection {
         };
     }
 
+    fn start(&mut self) {
+        self.in_flight.busy = true;
+        self.time_limit.iter().for_each(TimeLimit::restart);
+    }
+
     fn finish<T>(&mut self, result: sqlx::Result<T>) -> Result<T, DbError> {
         self.in_flight.busy = false;
-        result.map_err(|error| DbError::new(error, self.engine))
+        result.map_err(|error| match DbError::new(error, self.engine) {
+            error
+                if error.recovery != Recovery::Reconnect
+                    && self.time_limit.as_ref().is_some_and(TimeLimit::is_spent) =>
+            {
+                DbError { recovery: Recovery::GiveUp, code: DbError::TIMEOUT.into(), ..error }
+            }
+            error => error,
+        })
     }
 }
 
@@ -200,14 +287,18 @@ fn bind<C>(_: &C, params: &[Param<'_>]) -> sqlx::Result<<C::Database as Database
 where
     C: sqlx::Connection,
     for<'a> i64: Encode<'a, C::Database> + Type<C::Database>,
+    for<'a> f64: Encode<'a, C::Database> + Type<C::Database>,
     for<'a> &'a str: Encode<'a, C::Database> + Type<C::Database>,
+    for<'a> Option<&'a str>: Encode<'a, C::Database>,
 {
     let mut arguments = <C::Database as Database>::Arguments::default();
     arguments.reserve(params.len(), params.len() * 12);
     for param in params {
         match *param {
             Param::Integer(value) => arguments.add(value),
+            Param::Float(value) => arguments.add(value),
             Param::Text(text) => arguments.add(text),
+            Param::Null => arguments.add(None::<&str>),
         }
         .map_err(sqlx::Error::Encode)?;
     }

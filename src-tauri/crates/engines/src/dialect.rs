@@ -13,6 +13,20 @@ impl Dialect {
         if self == Self::Sqlite && writes { "BEGIN IMMEDIATE" } else { "BEGIN" }
     }
 
+    /// What ends a SELECT that locks its rows. A writer in SQLite has the whole database.
+    pub fn for_update(self) -> &'static str {
+        if self == Self::Sqlite { "" } else { " FOR UPDATE" }
+    }
+
+    /// A sum of money. SQLite has only floats, whose errors would add up.
+    pub fn money(self, sum: &str) -> String {
+        if self == Self::Sqlite { format!("round({sum}, 2)") } else { sum.into() }
+    }
+
+    pub fn empty_table(self, name: &str) -> String {
+        format!("{} {name}", if self == Self::Sqlite { "DELETE FROM" } else { "TRUNCATE" })
+    }
+
     /// The value that asks for a generated key. Without one, the column is left out.
     pub fn generated_key(self) -> Option<&'static str> {
         (self == Self::MySql).then_some("0")

@@ -1,5 +1,7 @@
 //! What DB Dyno needs from an engine.
 
+use std::time::Duration;
+
 use async_trait::async_trait;
 use dbdyno_model::{Address, ProblemCode, Wire};
 
@@ -79,7 +81,9 @@ pub trait Engine: Tunable + Operable {
     fn table_options(&self) -> &'static [&'static str];
     /// Why the engine cannot hold this table.
     fn objection_to(&self, table: &Table) -> Option<String> {
-        table.objection_to_storage_engine(self.name())
+        table
+            .objection_to_storage_engine(self.name())
+            .or_else(|| table.objection_to_local_indexes(self.name()))
     }
     /// Creates the table and marks it as ours, both or neither.
     fn create_table(&self, table: &Table) -> String;
@@ -102,6 +106,8 @@ pub trait Engine: Tunable + Operable {
         Ok(())
     }
 
+    /// The statement that limits the time of a connection's queries, if that takes one.
+    fn time_limit(&self, limit: Duration) -> Option<String>;
     /// Readies a new connection, and returns the server's id for it.
     async fn greet(&self, connection: &mut Connection) -> Result<Option<u64>, DbError>;
     /// Ends connections of ours that were dropped in mid-statement.

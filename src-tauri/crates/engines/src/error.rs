@@ -28,6 +28,9 @@ pub struct DbError {
 }
 
 impl DbError {
+    /// The code of a query that ran past its connection's time limit.
+    pub const TIMEOUT: &str = dbdyno_model::TIMEOUT;
+
     pub(crate) fn new(error: sqlx::Error, engine: &dyn Engine) -> Self {
         match error {
             sqlx::Error::Database(error) => {

@@ -1,5 +1,6 @@
 //! Everything that differs between databases. A wire is a protocol; an engine is what answers on it.
 
+mod calendar;
 mod connection;
 mod dialect;
 mod endpoint;
@@ -14,10 +15,12 @@ mod operation;
 mod rows;
 mod statement;
 mod table;
+mod time_limit;
+mod value;
 mod wire;
 
 use connection::texts;
-pub use connection::{Connection, TextRow};
+pub use connection::{Connection, Fetched, TextRow};
 pub use dialect::Dialect;
 pub use endpoint::{Endpoint, Inspection};
 pub use engine::{Engine, Limit, Limits, Relation, RowSource};
@@ -26,7 +29,8 @@ pub use error::{DbError, Recovery};
 pub use knobs::{Knob, KnobRules, Tunable, Way};
 pub use observer::{Observation, Observer, Probe};
 pub use operation::{Incarnation, Lag, Operable, Places};
-pub use rows::Rows;
+pub use rows::{Field, Rows};
 pub use statement::{Param, ParamType, Statement};
 pub use table::{Column, ColumnType, Index, Key, Table, TableOptions};
+pub use value::Value;
 pub use wire::REDIRECTING_VARIABLES;

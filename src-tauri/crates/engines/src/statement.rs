@@ -8,13 +8,17 @@ use crate::Dialect;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Param<'a> {
+    Null,
     Integer(i64),
+    /// Finite.
+    Float(f64),
     Text(&'a str),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum ParamType {
     Integer,
+    Float,
     Text,
 }
 
@@ -23,6 +27,8 @@ pub struct Statement {
     dialect: Dialect,
     /// With the wire's own placeholders when prepared, and `?` otherwise.
     sql: Arc<str>,
+    /// Where each parameter's `?` is, when it is not prepared.
+    places: Vec<usize>,
     pub(crate) types: Vec<ParamType>,
     prepared: bool,
 }
@@ -32,7 +38,9 @@ impl Param<'_> {
     pub(crate) fn push_to(&self, sql: &mut String, dialect: Dialect) {
         match self {
             Self::Integer(value) => sql.push_str(itoa::Buffer::new().format(*value)),
+            Self::Float(value) => sql.push_str(&format!("{value:?}")),
             Self::Text(text) => dialect.push_literal(sql, text),
+            Self::Null => sql.push_str("NULL"),
         }
     }
 }
@@ -40,15 +48,33 @@ impl Param<'_> {
 impl Statement {
     /// Every `?` in `template` is a parameter.
     pub fn new(dialect: Dialect, template: &str, types: &[ParamType], prepared: bool) -> Self {
-        debug_assert_eq!(template.matches('?').count(), types.len());
-        let sql = if prepared && dialect == Dialect::Postgres {
-            let mut pieces = template.split('?');
-            let first = pieces.next().unwrap_or_default().to_owned();
-            pieces.zip(1..).fold(first, |sql, (piece, number)| format!("{sql}${number}{piece}"))
-        } else {
-            template.to_owned()
-        };
-        Self { dialect, sql: sql.into(), types: types.to_vec(), prepared }
+        Self::from_pieces(dialect, &template.split('?').collect::<Vec<_>>(), types, prepared)
+    }
+
+    /// With a parameter between each two pieces, which may hold any text.
+    pub fn from_pieces(
+        dialect: Dialect,
+        pieces: &[impl AsRef<str>],
+        types: &[ParamType],
+        prepared: bool,
+    ) -> Self {
+        debug_assert_eq!(pieces.len(), types.len() + 1);
+        let (mut sql, mut places) = (String::new(), Vec::new());
+        for (number, piece) in pieces.iter().enumerate() {
+            if number > 0 && prepared && dialect == Dialect::Postgres {
+                sql += &format!("${number}");
+            } else if number > 0 {
+                places.push(sql.len());
+                sql.push('?');
+            }
+            sql += piece.as_ref();
+        }
+        Self { dialect, sql: sql.into(), places, types: types.to_vec(), prepared }
+    }
+
+    /// Plain text with no parameters.
+    pub fn plain(dialect: Dialect, sql: &str) -> Self {
+        Self::from_pieces(dialect, &[sql], &[], false)
     }
 
     /// BEGIN or COMMIT. MySQL refuses to prepare BEGIN, so on its wire both go as text.
@@ -70,18 +96,18 @@ impl Statement {
             return self.sql();
         }
         let room = |param: &Param<'_>| match param {
-            Param::Integer(_) => 11,
             Param::Text(text) => text.len() + 2,
+            _ => 11,
         };
         let mut sql =
             String::with_capacity(self.sql.len() + params.iter().map(room).sum::<usize>());
-        let mut params = params.iter();
-        for piece in self.sql.split('?') {
-            sql.push_str(piece);
-            if let Some(param) = params.next() {
-                param.push_to(&mut sql, self.dialect);
-            }
+        let mut done = 0;
+        for (place, param) in self.places.iter().zip(params) {
+            sql.push_str(&self.sql[done..*place]);
+            param.push_to(&mut sql, self.dialect);
+            done = place + 1;
         }
+        sql.push_str(&self.sql[done..]);
         AssertSqlSafe(sql).into_sql_str()
     }
 }

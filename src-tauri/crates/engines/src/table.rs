@@ -67,22 +67,56 @@ impl TableOptions {
     }
 }
 
-/// No column is nullable.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Column {
     pub name: &'static str,
     pub kind: ColumnType,
     /// A SQL literal.
     pub default: Option<&'static str>,
+    pub nullable: bool,
+}
+
+impl Column {
+    pub const fn new(name: &'static str, kind: ColumnType) -> Self {
+        Self { name, kind, default: None, nullable: false }
+    }
+
+    pub const fn nullable(self) -> Self {
+        Self { nullable: true, ..self }
+    }
+
+    pub const fn or(self, default: &'static str) -> Self {
+        Self { default: Some(default), ..self }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum ColumnType {
     Integer,
+    BigInteger,
     /// An integer that the server assigns when an insert leaves it out.
     Serial,
+    BigSerial,
+    /// Its digits, and how many of them follow the point.
+    Decimal(u8, u8),
     Char(u16),
     Varchar(u16),
+    Date,
+    /// With no time zone.
+    Timestamp,
+}
+
+impl ColumnType {
+    pub(crate) fn scale(self) -> u32 {
+        if let Self::Decimal(_, scale) = self { scale.into() } else { 0 }
+    }
+}
+
+/// An engine's spelling of the types that differ.
+pub(crate) struct TypeNames {
+    pub serial: &'static str,
+    pub big_serial: &'static str,
+    pub timestamp: &'static str,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -90,15 +124,34 @@ pub enum Key {
     Primary(&'static str),
     /// A plain index in place of a primary key.
     Plain(Index),
+    None,
 }
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Index {
     pub name: String,
     pub columns: &'static str,
+    /// Each partition of the table has its own.
+    pub local: bool,
 }
 
 impl Table {
+    pub fn new(name: impl Into<String>, columns: impl Into<Vec<Column>>, key: Key) -> Self {
+        Self {
+            name: name.into(),
+            columns: columns.into(),
+            key,
+            indexes: Vec::new(),
+            storage_engine: None,
+            options: TableOptions::default(),
+        }
+    }
+
+    pub fn indexed(mut self, name: impl Into<String>, columns: &'static str) -> Self {
+        self.indexes.push(Index { name: name.into(), columns, local: false });
+        self
+    }
+
     /// The comment that shows a table to be ours. It holds the name, so that a user's copy or
     /// renamed table, which keeps the comment, is the user's.
     pub fn mark(name: &str) -> String {
@@ -111,21 +164,35 @@ impl Table {
             .map(|storage| format!("{engine} has no storage engine {storage}."))
     }
 
-    pub(crate) fn serial_column(&self) -> Option<&Column> {
-        self.columns.iter().find(|column| column.kind == ColumnType::Serial)
+    pub(crate) fn objection_to_local_indexes(&self, engine: &str) -> Option<String> {
+        self.indexes
+            .iter()
+            .any(|index| index.local)
+            .then(|| format!("{engine} keeps this table in one piece, so it has no local indexes."))
     }
 
-    /// `serial` is the engine's spelling of that type.
-    pub(crate) fn column_definitions(&self, serial: &str) -> String {
+    pub(crate) fn serial_column(&self) -> Option<&Column> {
+        self.columns
+            .iter()
+            .find(|column| matches!(column.kind, ColumnType::Serial | ColumnType::BigSerial))
+    }
+
+    pub(crate) fn column_definitions(&self, names: &TypeNames) -> String {
         let define = |column: &Column| {
             let kind = match column.kind {
                 ColumnType::Integer => "INTEGER".into(),
-                ColumnType::Serial => serial.into(),
+                ColumnType::BigInteger => "BIGINT".into(),
+                ColumnType::Serial => names.serial.into(),
+                ColumnType::BigSerial => names.big_serial.into(),
+                ColumnType::Decimal(digits, scale) => format!("DECIMAL({digits}, {scale})"),
+                ColumnType::Date => "DATE".into(),
+                ColumnType::Timestamp => names.timestamp.into(),
                 ColumnType::Char(length) => format!("CHAR({length})"),
                 ColumnType::Varchar(length) => format!("VARCHAR({length})"),
             };
             let default = column.default.map(|value| format!(" DEFAULT {value}"));
-            format!("{} {kind}{} NOT NULL", column.name, default.unwrap_or_default())
+            let required = if column.nullable { "" } else { " NOT NULL" };
+            format!("{} {kind}{}{required}", column.name, default.unwrap_or_default())
         };
         self.columns.iter().map(define).collect::<Vec<_>>().join(", ")
     }

@@ -10,4 +10,5 @@ pub(super) static MARIADB: MySqlFamily = MySqlFamily {
     further_conflicts: &["1020"],
     persists: false,
     log_size_knob: "innodb_log_file_size",
+    time_limit: |limit| format!("SET max_statement_time = {}", limit.as_secs_f64()),
 };

@@ -17,6 +17,7 @@ use sqlx::{
 
 pub(crate) use postgres::APPLICATION_NAME;
 pub use postgres::REDIRECTING_VARIABLES;
+pub(crate) use sqlite::interrupt as interrupt_sqlite;
 
 /// Far above any workload's need. A cache that overflows prepares each statement anew.
 const STATEMENT_CACHE: usize = 1 << 20;

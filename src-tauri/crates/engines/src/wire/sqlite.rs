@@ -8,9 +8,10 @@ use std::{
 };
 
 use dbdyno_model::{Address, Problem, ProblemCode, Result};
-use sqlx::{ConnectOptions, sqlite::SqliteConnectOptions};
+use sqlx::{ConnectOptions, SqliteConnection, sqlite::SqliteConnectOptions};
 
 use super::Socket;
+use crate::time_limit::TimeLimit;
 
 /// A wait for a lock cannot be interrupted, so it must end well within the 2 s that Stop may take.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(1);
@@ -39,10 +40,19 @@ pub(super) fn options(address: &Address, may_create: bool) -> Result<SqliteConne
 pub(super) async fn connect(options: &SqliteConnectOptions) -> sqlx::Result<Socket> {
     let mut connection = options.connect().await?;
     let interrupted = Arc::new(AtomicBool::new(false));
-    let flag = Arc::clone(&interrupted);
-    (connection.lock_handle().await?)
-        .set_progress_handler(STEPS_BETWEEN_INTERRUPT_CHECKS, move || {
-            !flag.load(Ordering::Relaxed)
-        });
+    interrupt(&mut connection, &interrupted, None).await?;
     Ok(Socket::Sqlite(connection, interrupted))
+}
+
+/// Has a statement end when the flag is raised, or its time is spent.
+pub(crate) async fn interrupt(
+    connection: &mut SqliteConnection,
+    flag: &Arc<AtomicBool>,
+    limit: Option<TimeLimit>,
+) -> sqlx::Result<()> {
+    let flag = Arc::clone(flag);
+    let go_on =
+        move || !flag.load(Ordering::Relaxed) && !limit.as_ref().is_some_and(TimeLimit::is_spent);
+    connection.lock_handle().await?.set_progress_handler(STEPS_BETWEEN_INTERRUPT_CHECKS, go_on);
+    Ok(())
 }

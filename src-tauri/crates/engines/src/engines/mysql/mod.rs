@@ -6,11 +6,21 @@ mod knobs;
 mod operation;
 mod probes;
 
+use std::time::Duration;
+
 use async_trait::async_trait;
 use dbdyno_model::{Address, ProblemCode, Wire};
 
 use crate::{
     Connection, DbError, Dialect, Engine, Key, Limit, Limits, Recovery, Relation, RowSource, Table,
+    table::TypeNames,
+};
+
+/// MySQL's own TIMESTAMP has a time zone, and ends in 2038.
+const TYPE_NAMES: TypeNames = TypeNames {
+    serial: "INTEGER AUTO_INCREMENT",
+    big_serial: "BIGINT AUTO_INCREMENT",
+    timestamp: "DATETIME",
 };
 
 const NO_SUCH_THREAD: &str = "1094";
@@ -23,6 +33,7 @@ pub(super) struct MySqlFamily {
     /// It has SET PERSIST, and its catalogue does not tell a variable's scope.
     pub persists: bool,
     pub log_size_knob: &'static str,
+    pub time_limit: fn(Duration) -> String,
 }
 
 pub(super) static MYSQL: MySqlFamily = MySqlFamily {
@@ -36,6 +47,7 @@ pub(super) static MYSQL: MySqlFamily = MySqlFamily {
     further_conflicts: &[],
     persists: true,
     log_size_knob: "innodb_redo_log_capacity",
+    time_limit: |limit| format!("SET max_execution_time = {}", limit.as_millis().max(1)),
 };
 
 #[async_trait]
@@ -190,23 +202,24 @@ impl Engine for MySqlFamily {
         &["charset"]
     }
 
-    fn objection_to(&self, _: &Table) -> Option<String> {
-        None
+    fn objection_to(&self, table: &Table) -> Option<String> {
+        table.objection_to_local_indexes(self.name)
     }
 
     fn create_table(&self, table: &Table) -> String {
         let key = match &table.key {
-            Key::Primary(columns) => format!("PRIMARY KEY ({columns})"),
-            Key::Plain(index) => format!("KEY {} ({})", index.name, index.columns),
+            Key::Primary(columns) => format!(", PRIMARY KEY ({columns})"),
+            Key::Plain(index) => format!(", KEY {} ({})", index.name, index.columns),
+            Key::None => String::new(),
         };
 
         let charset = table.options.charset.as_ref().map(|name| format!(" CHARACTER SET = {name}"));
         let charset = charset.unwrap_or_default();
         // By default MariaDB may swap a missing storage engine for another, with only a warning.
         format!(
-            "SET sql_mode = concat_ws(',', nullif(@@sql_mode, ''), 'NO_ENGINE_SUBSTITUTION'); CREATE TABLE {} ({}, {key}) ENGINE = {}{charset} COMMENT = '{}'",
+            "SET sql_mode = concat_ws(',', nullif(@@sql_mode, ''), 'NO_ENGINE_SUBSTITUTION'); CREATE TABLE {} ({}{key}) ENGINE = {}{charset} COMMENT = '{}'",
             table.name,
-            table.column_definitions("INTEGER AUTO_INCREMENT"),
+            table.column_definitions(&TYPE_NAMES),
             table.storage_engine.as_deref().unwrap_or("innodb"),
             Table::mark(&table.name),
         )
@@ -225,7 +238,11 @@ impl Engine for MySqlFamily {
         source: &mut dyn RowSource,
         _alone: bool,
     ) -> Result<(), DbError> {
-        connection.insert_batches(&table.name, source).await
+        connection.insert_batches(table, source).await
+    }
+
+    fn time_limit(&self, limit: Duration) -> Option<String> {
+        Some((self.time_limit)(limit))
     }
 
     async fn greet(&self, connection: &mut Connection) -> Result<Option<u64>, DbError> {

@@ -5,13 +5,18 @@ mod knobs;
 mod operation;
 mod probes;
 
+use std::time::Duration;
+
 use async_trait::async_trait;
 use dbdyno_model::{Address, ProblemCode, Wire};
 
 use crate::{
     Connection, DbError, Dialect, Engine, Key, Limit, Limits, Recovery, Relation, RowSource, Table,
-    wire::APPLICATION_NAME,
+    table::TypeNames, wire::APPLICATION_NAME,
 };
+
+const TYPE_NAMES: TypeNames =
+    TypeNames { serial: "SERIAL", big_serial: "BIGSERIAL", timestamp: "TIMESTAMP" };
 
 /// Each limit on connections: its name, its value, and what is left of it with this one closed.
 const CONNECTION_LIMITS: &str = "
@@ -166,7 +171,7 @@ impl Engine for Postgres {
         // Statements sent together run as one transaction.
         format!(
             "CREATE {kind} {name} ({}){with}; COMMENT ON TABLE {name} IS '{}'",
-            table.column_definitions("SERIAL"),
+            table.column_definitions(&TYPE_NAMES),
             Table::mark(&table.name),
             name = table.name,
         )
@@ -174,10 +179,13 @@ impl Engine for Postgres {
 
     fn finish_table(&self, table: &Table, rows: u64) -> Vec<String> {
         let name = &table.name;
-        let mut statements = vec![match &table.key {
-            Key::Primary(columns) => format!("ALTER TABLE {name} ADD PRIMARY KEY ({columns})"),
-            Key::Plain(index) => table.create_index(index),
-        }];
+        let mut statements = match &table.key {
+            Key::Primary(columns) => {
+                vec![format!("ALTER TABLE {name} ADD PRIMARY KEY ({columns})")]
+            }
+            Key::Plain(index) => vec![table.create_index(index)],
+            Key::None => Vec::new(),
+        };
         statements.extend(table.indexes.iter().map(|index| table.create_index(index)));
         statements.extend(table.serial_column().map(|column| {
             format!(
@@ -201,12 +209,14 @@ impl Engine for Postgres {
         let name = &table.name;
         if !alone {
             return connection
-                .copy(&format!("COPY {name} FROM STDIN (FORMAT binary)"), source)
+                .copy(&format!("COPY {name} FROM STDIN (FORMAT binary)"), table, source)
                 .await;
         }
         // FREEZE spares the later vacuum a rewrite of every page. It needs the TRUNCATE.
         connection.run(format!("BEGIN; TRUNCATE {name}")).await?;
-        connection.copy(&format!("COPY {name} FROM STDIN (FORMAT binary, FREEZE)"), source).await?;
+        connection
+            .copy(&format!("COPY {name} FROM STDIN (FORMAT binary, FREEZE)"), table, source)
+            .await?;
         connection.run("COMMIT").await.map(drop)
     }
 
@@ -215,6 +225,10 @@ impl Engine for Postgres {
             Err(error) if error.cause != ProblemCode::Permission => Err(error),
             _ => Ok(()),
         }
+    }
+
+    fn time_limit(&self, limit: Duration) -> Option<String> {
+        Some(format!("SET statement_timeout = {}", limit.as_millis().max(1)))
     }
 
     async fn greet(&self, connection: &mut Connection) -> Result<Option<u64>, DbError> {

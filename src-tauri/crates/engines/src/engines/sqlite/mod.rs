@@ -2,15 +2,18 @@
 
 mod knobs;
 
-use std::path::Path;
+use std::{path::Path, time::Duration};
 
 use async_trait::async_trait;
 use dbdyno_model::{Address, ProblemCode, Wire};
 
 use crate::{
     Connection, DbError, Dialect, Engine, Key, Limits, Operable, Recovery, Relation, RowSource,
-    Table,
+    Table, table::TypeNames,
 };
+
+const TYPE_NAMES: TypeNames =
+    TypeNames { serial: "INTEGER", big_serial: "INTEGER", timestamp: "TIMESTAMP" };
 
 pub(super) struct Sqlite;
 
@@ -117,24 +120,26 @@ impl Engine for Sqlite {
         (table.serial_column().is_some() && matches!(table.key, Key::Plain(_)))
             .then(|| "SQLite generates ids only for a primary key.".into())
             .or_else(|| table.objection_to_storage_engine(self.name()))
+            .or_else(|| table.objection_to_local_indexes(self.name()))
     }
 
     fn create_table(&self, table: &Table) -> String {
         let key = match &table.key {
             Key::Primary(columns) => format!(", PRIMARY KEY ({columns})"),
-            Key::Plain(_) => String::new(),
+            Key::Plain(_) | Key::None => String::new(),
         };
         // SQLite has no table comments, but it keeps the statement's text.
-        let (mark, columns) = (Table::mark(&table.name), table.column_definitions("INTEGER"));
+        let (mark, columns) = (Table::mark(&table.name), table.column_definitions(&TYPE_NAMES));
         format!("CREATE TABLE {} (/* {mark} */ {columns}{key})", table.name)
     }
 
     fn finish_table(&self, table: &Table, _rows: u64) -> Vec<String> {
         let key = match &table.key {
             Key::Plain(index) => Some(index),
-            Key::Primary(_) => None,
+            Key::Primary(_) | Key::None => None,
         };
-        key.into_iter().chain(&table.indexes).map(|index| table.create_index(index)).collect()
+        let indexes = key.into_iter().chain(&table.indexes).map(|index| table.create_index(index));
+        indexes.chain([format!("ANALYZE {}", table.name)]).collect()
     }
 
     fn loads_in_parallel(&self) -> bool {
@@ -149,12 +154,17 @@ impl Engine for Sqlite {
         _alone: bool,
     ) -> Result<(), DbError> {
         connection.run("BEGIN IMMEDIATE").await?;
-        connection.insert_batches(&table.name, source).await?;
+        connection.insert_batches(table, source).await?;
         connection.run("COMMIT").await.map(drop)
     }
 
     async fn settle(&self, connection: &mut Connection) -> Result<(), DbError> {
         connection.run("PRAGMA wal_checkpoint(TRUNCATE)").await.map(drop)
+    }
+
+    /// The connection's own progress handler sees to it.
+    fn time_limit(&self, _: Duration) -> Option<String> {
+        None
     }
 
     async fn greet(&self, _: &mut Connection) -> Result<Option<u64>, DbError> {
