@@ -33,6 +33,23 @@ socket: string | null, user: string,
  */
 database: string, tls: TlsMode, tls_ca: string | null, tls_cert: string | null, tls_key: string | null, };
 
+/**
+ * One execution of a query, with enough of its result to tell a wrong one.
+ */
+export type Answer = { nanoseconds: number, rows: number,
+/**
+ * Of the values that compare exactly.
+ */
+digest: string,
+/**
+ * Of the columns that compare within a tolerance.
+ */
+sums: Array<number>,
+/**
+ * How it differs from the known answer.
+ */
+fault: string | null, };
+
 export type AppliedKnob = {
 /**
  * The node or the machine.
@@ -73,7 +90,15 @@ variant: string, clients: number,
 /**
  * From 1.
  */
-repeat: number, warmup_seconds: number, duration_seconds: number,
+repeat: number,
+/**
+ * Both are 0 in a cell with `work`.
+ */
+warmup_seconds: number, duration_seconds: number,
+/**
+ * Each client's transactions, where the run ends by them and not by the clock.
+ */
+work: number | null, scoring: Scoring, sql: OwnSql | null,
 /**
  * Every resolved option: the workload's, `clients`, `warmup`, `duration`, `seed`,
  * `max_retries`, `cache`, `isolation` if it is set, and each `knobs.NAME`,
@@ -109,7 +134,7 @@ export type CheckedPlan = { checks: Array<Check>,
  */
 cells: Array<Cell>,
 /**
- * Warm-up and measuring. Loading comes on top.
+ * Warm-up and measuring. Loading, and runs that end by their work, come on top.
  */
 run_seconds: number, targets: Array<TargetNeed>,
 /**
@@ -193,7 +218,7 @@ export type ExportFormat = "csv" | "json";
 
 export type ExportKind = "results" | "ticks";
 
-export type Failure = "out_of_memory" | "server_died" | "knob";
+export type Failure = "out_of_memory" | "server_died" | "knob" | "wrong_result";
 
 /**
  * A measure against clients.
@@ -359,7 +384,13 @@ refusal: string | null, };
  */
 export type KnobScope = "connection" | "server" | "restart" | "machine";
 
-export type Latency = { mean: number | null, p50: number | null, p95: number | null, p99: number | null, max: number | null, };
+export type Latency = { mean: number | null, p50: number | null, p90: number | null, p95: number | null, p99: number | null, max: number | null, };
+
+export type LatencyLimit = { operation: string, limit_ms: number,
+/**
+ * Both absent if no such transaction completed.
+ */
+p90_ms: number | null, met: boolean | null, };
 
 export type LeftOut = {
 /**
@@ -449,6 +480,21 @@ advanced: boolean,
  */
 only_when: [string, Scalar] | null, };
 
+export type OwnSql = { setup: SqlText | null, transactions: Array<OwnTransaction>, cleanup: SqlText | null, variables: { [key in string]: Scalar }, };
+
+/**
+ * A script that a client runs from top to bottom. One pass counts as one transaction.
+ */
+export type OwnTransaction = { name: string,
+/**
+ * How often it is picked, in proportion to the others. Default: 1.
+ */
+weight?: number,
+/**
+ * Drawn anew for each transaction. The SQL names one as `:name`.
+ */
+parameters?: { [key in string]: Parameter }, sql: SqlText, };
+
 export type Panel = { id: string, topic: PanelTopic,
 /**
  * Only for a machine's panels.
@@ -497,11 +543,42 @@ points: Array<[number, number | null]>, };
 export type PanelTopic = "throughput" | "latency" | "errors" | "generator" | "waits" | "wal" | "replica_lag" | "wal_operations" | "wal_latency" | "checkpoint_age" | "cache" | "dirty_pages" | "cleanup" | "contention" | "threads" | "round_trip" | "counter" | "cpu" | "disk_throughput" | "network" | "disk_operations" | "disk_wait" | "disk_queue" | "cores" | "server_cpu" | "throttling" | "memory" | "server_memory" | "swap" | "pressure" | "free_space" | "retransmits";
 
 /**
+ * A random value. Its type says which of the other keys apply.
+ */
+export type Parameter = { type: ParameterKind,
+/**
+ * The least number, date or length of a text.
+ */
+min?: Scalar,
+/**
+ * The greatest, included. A whole number may be an expression, such as "100000 * :scale".
+ */
+max?: Scalar,
+/**
+ * Of an integer. Default: uniform.
+ */
+distribution?: Spread,
+/**
+ * The parameter of pgbench's function for that distribution.
+ */
+skew?: number,
+/**
+ * A decimal's digits after the point. Default: 2.
+ */
+digits?: number,
+/**
+ * What a choice picks from.
+ */
+values?: Array<Scalar>, };
+
+export type ParameterKind = "integer" | "decimal" | "text" | "choice" | "date" | "uuid" | "sequence";
+
+/**
  * A pasted URL, taken apart for the form that it was pasted into.
  */
 export type ParsedUrl = { address: Address, password: string | null, };
 
-export type Phase = "preparing" | "restarting" | "catching_up" | "restoring" | "loading" | "indexing" | "verifying" | "connecting" | "warming_up" | "measuring";
+export type Phase = "preparing" | "restarting" | "catching_up" | "restoring" | "loading" | "indexing" | "verifying" | "connecting" | "warming_up" | "measuring" | "querying" | "checking";
 
 export type Plan = {
 /**
@@ -509,7 +586,7 @@ export type Plan = {
  */
 cells: Array<Cell>,
 /**
- * Warm-up and measuring. Loading comes on top.
+ * Warm-up and measuring. Loading, and runs that end by their work, come on top.
  */
 run_seconds: number, targets: Array<TargetNeed>,
 /**
@@ -558,7 +635,7 @@ export type ProblemCode = "invalid_input" | "not_found" | "unreachable" | "authe
  */
 export type Profile = { $schema?: string, version: number, name: string, description?: string, contenders: Array<Contender>, workloads: Array<WorkloadEntry>,
 /**
- * The client counts to sweep, each from 1 to 4,096.
+ * The client counts to sweep, each from 1 to 4,096. `htap` also takes 0.
  */
 clients?: Setting,
 /**
@@ -599,6 +676,56 @@ export type Proposal = {
  */
 found: string, stop: string, start: string, };
 
+export type QueryFigures = {
+/**
+ * Every query of the workload, run or not.
+ */
+each: Array<QueryTime>,
+/**
+ * The sum of the queries' `seconds`. Only a run of fixed work has one.
+ */
+total_seconds: number | null,
+/**
+ * Every query has run, and none timed out or failed.
+ */
+complete: boolean,
+/**
+ * Only if it is complete.
+ */
+geomean_seconds: number | null,
+/**
+ * 3600 x scale x streams / (total x cores). Only if it is complete.
+ */
+qph_per_core: number | null,
+/**
+ * The cores in that.
+ */
+cores: number | null,
+/**
+ * Queries that completed.
+ */
+per_hour: number, };
+
+export type QueryPlan = { query: string, plan: string, };
+
+export type QueryTime = { name: string,
+/**
+ * The time that counts: the best of a lone stream, and otherwise the mean.
+ */
+seconds: number | null, best_seconds: number | null, mean_seconds: number | null,
+/**
+ * Those that completed.
+ */
+executions: number, timeouts: number,
+/**
+ * Other failures.
+ */
+errors: number,
+/**
+ * The first.
+ */
+answer: Answer | null, };
+
 /**
  * What a machine was sold with. The disk's are for each disk, reads and writes together.
  */
@@ -613,6 +740,11 @@ export type Reply = { "command": "about", "value": About } | { "command": "workl
 export type Request = { "command": "about", } | { "command": "workloads", } | { "command": "inventory", } | { "command": "save_machine", name: string, replaces: string | null, machine: Machine, } | { "command": "remove_machine", name: string, } | { "command": "test_machine", name: string, machine: Machine | null, } | { "command": "parse_url", url: string, } | { "command": "save_target", name: string, replaces: string | null, target: TargetForm, } | { "command": "remove_target", name: string, } | { "command": "test_target", name: string, target: TargetForm | null, } | { "command": "clean_target", name: string, } | { "command": "save_nodes", name: string, nodes: Array<TargetNode>, before_run: string | null, after_run: string | null, } | { "command": "save_counters", name: string, counters: { [key in string]: Counter }, } | { "command": "propose_commands", name: string, } | { "command": "installations", machine: string, } | { "command": "create_instance", name: string, instance: Instance | null, } | { "command": "destroy_instance", name: string, } | { "command": "search_knobs", target: string, query: string, } | { "command": "search_machine_knobs", target: string, query: string, } | { "command": "tuning_choices", target: string, } | { "command": "approve", approval: Approval, } | { "command": "provide_secret", id: string, secret: Secret, } | { "command": "trust_host_key", host: string, fingerprint: string, } | { "command": "quick_start", } | { "command": "postgres_quick_start", } | { "command": "plan", profile: Profile, } | { "command": "check", profile: Profile, } | { "command": "start", profile: Profile, } | { "command": "resume", session: string, failed: boolean, } | { "command": "leftovers", } | { "command": "restore", } | { "command": "forget", leftover: number, } | { "command": "control", session: string, control: Control, } | { "command": "sessions", } | { "command": "session", session: string, } | { "command": "annotate", session: string, name: string, tags: Array<string>, notes: string, } | { "command": "delete_session", session: string, } | { "command": "figure", figure: FigureSpec, };
 
 export type Restoration = { restored: Array<Leftover>, left: Array<Leftover>, };
+
+/**
+ * A workload's test of its own results.
+ */
+export type ResultCheck = { name: string, passed: boolean, detail: string, };
 
 /**
  * The stream by which a run's panels fill, live or stored. It always starts from the first tick.
@@ -648,6 +780,10 @@ failure: Failure | null,
  */
 top_statements: Array<TopStatement>,
 /**
+ * Those after loading, if this run loaded, and those after the run.
+ */
+checks: Array<ResultCheck>, plans: Array<QueryPlan>,
+/**
  * With its swept knobs, if any: "PostgreSQL (work_mem=8MB)".
  */
 contender: string, target: string,
@@ -662,7 +798,15 @@ variant: string, clients: number,
 /**
  * From 1.
  */
-repeat: number, warmup_seconds: number, duration_seconds: number,
+repeat: number,
+/**
+ * Both are 0 in a cell with `work`.
+ */
+warmup_seconds: number, duration_seconds: number,
+/**
+ * Each client's transactions, where the run ends by them and not by the clock.
+ */
+work: number | null, scoring: Scoring, sql: OwnSql | null,
 /**
  * Every resolved option: the workload's, `clients`, `warmup`, `duration`, `seed`,
  * `max_retries`, `cache`, `isolation` if it is set, and each `knobs.NAME`,
@@ -677,7 +821,11 @@ unsafe: Array<string>,
 /**
  * The measured seconds that ticks cover: fewer than planned if the run was cut short.
  */
-seconds: number | null, tpmc: number | null, operations: { [key in string]: Totals },
+seconds: number | null, tpmc: number | null,
+/**
+ * tpmC as a share of what the terminals' pauses allow.
+ */
+efficiency_percent: number | null, p90_limits: Array<LatencyLimit>, queries: QueryFigures | null, operations: { [key in string]: Totals },
 /**
  * Absent until a second has been measured.
  */
@@ -693,13 +841,50 @@ qps: number | null,
 /**
  * Transactions that finally failed.
  */
-errors: number | null, retries: number | null, errors_by_code: { [key in string]: number }, retries_by_code: { [key in string]: number }, latency_ms: Latency, };
+errors: number | null, retries: number | null,
+/**
+ * Those of the transactions that rolled back on purpose.
+ */
+rollbacks: number | null,
+/**
+ * An operation's share of the run's transactions.
+ */
+share_percent: number | null, errors_by_code: { [key in string]: number }, retries_by_code: { [key in string]: number }, latency_ms: Latency, };
 
 export type RunSource = "native" | "tool" | "import";
 
 export type RunStatus = "pending" | "running" | "ok" | "failed" | "interrupted" | "skipped";
 
 export type Scalar = boolean | number | number | string;
+
+/**
+ * It travels with each cell, so that nothing after the plan needs to know the workload.
+ */
+export type Scoring = {
+/**
+ * To be printed wherever a result is.
+ */
+notice: string | null,
+/**
+ * The operation whose rate per minute is tpmC.
+ */
+tpmc_operation: string | null,
+/**
+ * The tpmC of a database that answers at once. Only terminals that think have one.
+ */
+tpmc_ceiling: number | null, p90_limits_ms: { [key in string]: number },
+/**
+ * The operations that are analytical queries, in order. They count in neither TPS nor latency.
+ */
+queries: Array<string>,
+/**
+ * The scale factor in QPH. Absent where QPH would mislead.
+ */
+scale: number | null,
+/**
+ * These come on top of the cell's `clients`.
+ */
+analytical_clients: number, analytics_on_standby: boolean, };
 
 /**
  * Written as "90s", "10m" or "1h 30m"; a bare number is seconds.
@@ -790,6 +975,13 @@ export type SessionStatus = "running" | "ok" | "failed" | "interrupted";
  */
 export type Setting = Scalar | Array<Scalar>;
 
+export type Spread = "uniform" | "gaussian" | "exponential" | "zipfian";
+
+/**
+ * SQL and pgbench's meta-commands, as one string or as a list of lines.
+ */
+export type SqlText = string | Array<string>;
+
 /**
  * A streaming standby of PostgreSQL. What is left out follows from the primary.
  */
@@ -799,7 +991,11 @@ export type Summary = {
 /**
  * The measured seconds that ticks cover: fewer than planned if the run was cut short.
  */
-seconds: number | null, tpmc: number | null, operations: { [key in string]: Totals },
+seconds: number | null, tpmc: number | null,
+/**
+ * tpmC as a share of what the terminals' pauses allow.
+ */
+efficiency_percent: number | null, p90_limits: Array<LatencyLimit>, queries: QueryFigures | null, operations: { [key in string]: Totals },
 /**
  * Absent until a second has been measured.
  */
@@ -815,7 +1011,15 @@ qps: number | null,
 /**
  * Transactions that finally failed.
  */
-errors: number | null, retries: number | null, errors_by_code: { [key in string]: number }, retries_by_code: { [key in string]: number }, latency_ms: Latency, };
+errors: number | null, retries: number | null,
+/**
+ * Those of the transactions that rolled back on purpose.
+ */
+rollbacks: number | null,
+/**
+ * An operation's share of the run's transactions.
+ */
+share_percent: number | null, errors_by_code: { [key in string]: number }, retries_by_code: { [key in string]: number }, latency_ms: Latency, };
 
 /**
  * What a target says about itself.
@@ -935,7 +1139,15 @@ qps: number | null,
 /**
  * Transactions that finally failed.
  */
-errors: number | null, retries: number | null, errors_by_code: { [key in string]: number }, retries_by_code: { [key in string]: number }, latency_ms: Latency, };
+errors: number | null, retries: number | null,
+/**
+ * Those of the transactions that rolled back on purpose.
+ */
+rollbacks: number | null,
+/**
+ * An operation's share of the run's transactions.
+ */
+share_percent: number | null, errors_by_code: { [key in string]: number }, retries_by_code: { [key in string]: number }, latency_ms: Latency, };
 
 /**
  * The state in which a run found its servers and machines.
@@ -1028,7 +1240,7 @@ untimed: string | null, latency: WalLatency | null, };
  */
 export type Warning = { kind: WarningKind, message: string, advice: string, };
 
-export type WarningKind = "mostly_misses" | "drained" | "outage" | "stalled" | "unfinished" | "errors" | "client_cpu" | "missing_samples" | "not_cold" | "settings_changed";
+export type WarningKind = "mostly_misses" | "drained" | "outage" | "stalled" | "unfinished" | "errors" | "client_cpu" | "missing_samples" | "not_cold" | "settings_changed" | "latency_limit" | "timed_out" | "few_transactions";
 
 /**
  * The protocol that a target speaks. Several engines share each.
@@ -1042,6 +1254,22 @@ export type WorkloadEntry = { kind: string,
 /**
  * Tells two entries of one kind apart. Default: the kind.
  */
-name?: string, clients?: Setting, warmup?: Seconds, duration?: Seconds, repeats?: number, cache?: Cache, } & ({ [key in string]: Scalar | Array<Scalar> });
+name?: string, clients?: Setting, warmup?: Seconds, duration?: Seconds, repeats?: number, cache?: Cache,
+/**
+ * For the kind `custom`: SQL that runs before each run.
+ */
+setup?: SqlText,
+/**
+ * For the kind `custom`.
+ */
+transactions?: Array<OwnTransaction>,
+/**
+ * For the kind `custom`: SQL that runs after each run.
+ */
+cleanup?: SqlText,
+/**
+ * For the kind `custom`: values that its SQL names as `:name`.
+ */
+variables?: { [key in string]: Scalar }, } & ({ [key in string]: Scalar | Array<Scalar> });
 
 export type WorkloadInfo = { kind: string, family: string, summary: string, options: Array<OptionInfo>, };

@@ -9,6 +9,8 @@ const PHASES: Record<Phase, { title: string; unit: string }> = {
   loading: { title: 'Loading the dataset', unit: 'rows' },
   indexing: { title: 'Building indexes', unit: 'tables' },
   verifying: { title: 'Verifying the dataset', unit: 'tables' },
+  querying: { title: 'Querying', unit: 'queries' },
+  checking: { title: 'Checking the results', unit: '' },
   connecting: { title: 'Connecting', unit: 'clients' },
   warming_up: { title: 'Warming up', unit: 's' },
   measuring: { title: 'Measuring', unit: 's' },

@@ -4,6 +4,7 @@ mod estimate;
 mod figure;
 mod panels;
 mod patterns;
+mod scores;
 mod subject;
 mod sweeps;
 mod tally;
@@ -20,7 +21,7 @@ pub use timeline::Timeline;
 
 /// Stored summaries carry this stamp. Raise it with any change to what `Tally` computes, and they
 /// are computed again.
-pub const ANALYSIS_VERSION: u32 = 2;
+pub const ANALYSIS_VERSION: u32 = 3;
 
 /// Six significant digits are more than any run can claim, and keep binary noise out of exports.
 fn tidy(value: f64) -> f64 {

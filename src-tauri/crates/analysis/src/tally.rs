@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use dbdyno_model::{
-    HistogramBuilder, Latency, OperationTick, Run, Setup, Summary, Tick, TickSource, Totals,
-    Verdict,
+    HistogramBuilder, Latency, OperationTick, Run, Scoring, Setup, Summary, TIMEOUT, Tick,
+    TickSource, Totals, Verdict,
 };
 
 use crate::{
     patterns,
+    scores::Scorer,
     subject::Subject,
     tidy,
     tracks::Tracks,
@@ -26,7 +27,11 @@ pub struct Tally {
     seen: HashMap<TickSource, HashSet<u64>>,
     /// Measured time, by load machine.
     covered_ms: BTreeMap<String, u64>,
+    /// Without the analytical queries.
     all: Sum,
+    scoring: Scoring,
+    scorer: Scorer,
+    has_transactions: bool,
     operations: BTreeMap<String, Sum>,
     symptoms: Symptoms,
     pub(crate) subject: Subject,
@@ -36,25 +41,30 @@ pub struct Tally {
 #[derive(Default)]
 pub(crate) struct Sum {
     pub counts: OperationTick,
-    latency: HistogramBuilder,
+    pub latency: HistogramBuilder,
 }
 
 impl Tally {
     pub fn new(run @ Run { cell, tuning, .. }: &Run, setup: &Setup) -> Self {
         let target_machines =
             setup.machines.keys().filter(|machine| setup.runs_on(&cell.target, machine));
+        let subject = Subject::new(run, setup);
         Self {
             warmup_ms: u64::from(cell.warmup_seconds) * 1000,
-            end_ms: u64::from(cell.total_seconds()) * 1000,
+            end_ms: u64::from(cell.fixed_seconds().unwrap_or(u32::MAX)) * 1000,
             seen: HashMap::new(),
             covered_ms: BTreeMap::new(),
             all: Sum::default(),
             operations: BTreeMap::new(),
-            subject: Subject::new(run, setup),
+            scoring: cell.scoring.clone(),
+            scorer: Scorer::new(cell, &subject),
+            has_transactions: cell.work.is_none() || cell.scoring.queries.is_empty(),
+            subject,
             tracks: Tracks::default(),
             symptoms: Symptoms::new(
                 target_machines.cloned().collect(),
                 tuning.clone().unwrap_or_default(),
+                cell,
             ),
         }
     }
@@ -70,7 +80,9 @@ impl Tally {
         if let (TickSource::Load(machine), true) = (&tick.source, measured) {
             *self.covered_ms.entry(machine.clone()).or_default() += u64::from(tick.span_ms);
             for (name, operation) in &tick.operations {
-                self.all.add(operation);
+                if !self.scoring.is_query(name) {
+                    self.all.add(operation);
+                }
                 self.operations.entry(name.clone()).or_default().add(operation);
             }
         }
@@ -78,8 +90,11 @@ impl Tally {
     }
 
     pub fn summary(&self) -> Summary {
-        let warnings =
-            self.symptoms.warnings(&self.all.counts, self.all.latency.max_ns().unwrap_or(0));
+        let mut everything = OperationTick::default();
+        self.operations.values().for_each(|sum| everything.add_counts(&sum.counts));
+        // Those have a warning of their own.
+        everything.errors.remove(TIMEOUT);
+        let warnings = self.symptoms.warnings(&everything, self.all.latency.max_ns().unwrap_or(0));
         let Some(&covered_ms) = self.covered_ms.values().max() else {
             return Summary { warnings, ..Summary::default() };
         };
@@ -87,21 +102,29 @@ impl Tally {
         let window =
             self.warmup_ms as usize / 1000..self.tracks.seconds.min(self.end_ms as usize / 1000);
         let scene = Scene::new(&self.subject, &self.tracks, window);
-        Summary {
+        let operation = |(name, sum): (&String, &Sum)| {
+            let share = sum.counts.transactions as f64 / self.all.counts.transactions as f64;
+            let has_share = !self.scoring.is_query(name) && share.is_finite();
+            let share_percent = has_share.then(|| tidy(100.0 * share));
+            (name.clone(), Totals { share_percent, ..sum.totals(seconds) })
+        };
+        let mut summary = Summary {
             seconds: Some(seconds.round() as u32),
-            totals: self.all.totals(seconds),
-            operations: self
-                .operations
-                .iter()
-                .map(|(name, sum)| (name.clone(), sum.totals(seconds)))
-                .collect(),
+            totals: if self.has_transactions {
+                self.all.totals(seconds)
+            } else {
+                Totals::default()
+            },
+            operations: self.operations.iter().map(operation).collect(),
             warnings,
-            tpmc: None,
             verdict: Some(judge(&scene)),
             findings: patterns::of_run(&scene),
             wal: wal::table(&scene),
             measures: wal::measures(&scene),
-        }
+            ..Summary::default()
+        };
+        self.scorer.complete(&mut summary, &self.operations, seconds);
+        summary
     }
 
     pub(crate) fn recent_verdict(&self) -> Option<Verdict> {
@@ -130,11 +153,14 @@ impl Sum {
             qps: Some(per_second(counts.statements.queries, seconds)),
             errors: Some(counts.errors.values().sum()),
             retries: Some(counts.retries.values().sum()),
+            rollbacks: Some(counts.statements.rollbacks),
+            share_percent: None,
             errors_by_code: counts.errors.clone(),
             retries_by_code: counts.retries.clone(),
             latency_ms: Latency {
                 mean: latency.mean_ns().map(ms),
                 p50: quantile(0.50),
+                p90: quantile(0.90),
                 p95: quantile(0.95),
                 p99: quantile(0.99),
                 max: latency.max_ns().map(|nanos| ms(nanos as f64)),

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use dbdyno_model::{
-    OperationTick, StatementCounts, Tick, TickSource, Tuning, Warning, WarningKind, series,
+    Cell, OperationTick, StatementCounts, Tick, TickSource, Tuning, Warning, WarningKind, series,
     text::{counted, grouped},
 };
 
@@ -19,6 +19,10 @@ const SATURATED_PERCENT: f64 = 90.0;
 pub(crate) struct Symptoms {
     target_machines: Vec<String>,
     tuning: Tuning,
+    /// Terminals pause and queries take long, so a quiet second is no stall.
+    may_be_quiet: bool,
+    /// A long query is in flight at the end of any run.
+    has_queries: bool,
     load_machines: BTreeSet<String>,
     /// The share of lookups that missed, for each second with any.
     miss_shares: BTreeMap<u64, f64>,
@@ -34,8 +38,12 @@ pub(crate) struct Symptoms {
 }
 
 impl Symptoms {
-    pub fn new(target_machines: Vec<String>, tuning: Tuning) -> Self {
-        Self { target_machines, tuning, ..Self::default() }
+    pub fn new(target_machines: Vec<String>, tuning: Tuning, cell: &Cell) -> Self {
+        // At this many tpmC, a second without a transaction has a chance of under 1 in 10^9.
+        let is_sparse = cell.scoring.tpmc_ceiling.is_some_and(|tpmc| tpmc < 600.0);
+        let may_be_quiet = is_sparse || cell.work.is_some() || cell.clients == 0;
+        let has_queries = cell.scoring.analytical_clients > 0;
+        Self { target_machines, tuning, may_be_quiet, has_queries, ..Self::default() }
     }
 
     pub fn observe(&mut self, tick: &Tick, measured: bool) {
@@ -141,7 +149,7 @@ impl Symptoms {
             );
         }
         let stalled = self.worked.values().filter(|worked| !**worked).count();
-        if stalled > 0 {
+        if stalled > 0 && !self.may_be_quiet {
             warn(
                 WarningKind::Stalled,
                 format!("No transaction completed in {stalled} of the measured seconds."),
@@ -150,6 +158,7 @@ impl Symptoms {
         }
         if let Some(age) =
             self.oldest_unfinished_ms.filter(|age| *age >= STUCK_MS && age * 1_000_000 > longest_ns)
+            && !self.has_queries
         {
             warn(
                 WarningKind::Unfinished,

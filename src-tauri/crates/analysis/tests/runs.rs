@@ -27,7 +27,8 @@ fn run(contender: &str, clients: u32) -> Run {
 fn load_tick(second: u64, transactions: u64, latency_ms: u64, misses: u64) -> Tick {
     let mut latency = HistogramBuilder::default();
     (0..transactions).for_each(|_| latency.record(Duration::from_millis(latency_ms)));
-    let statements = StatementCounts { queries: transactions * 6, lookups: transactions, misses };
+    let statements =
+        StatementCounts { queries: transactions * 6, lookups: transactions, misses, rollbacks: 0 };
     let mut tick = Tick::new(TickSource::Load("local".into()), second, (second + 1) * 1000, 1000);
     let operation =
         OperationTick { transactions, statements, latency: latency.take(), ..Default::default() };

@@ -109,6 +109,8 @@ impl Display {
             Phase::Loading => ("loading", "rows"),
             Phase::Indexing => ("indexing", "tables"),
             Phase::Verifying => ("verifying", "tables"),
+            Phase::Querying => ("querying", "queries"),
+            Phase::Checking => ("checking the results", ""),
             Phase::Connecting => ("connecting", "clients"),
             Phase::WarmingUp => ("warming up", "s"),
             Phase::Measuring => ("measuring", "s"),

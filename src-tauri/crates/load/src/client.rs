@@ -3,6 +3,7 @@
 use std::{
     cell::{Cell, RefCell},
     rc::Rc,
+    sync::Arc,
     time::{Duration, Instant},
 };
 
@@ -10,7 +11,11 @@ use dbdyno_model::{ProblemCode, Result, StopRule};
 use dbdyno_workloads::{Client, DbError, Recovery};
 use tokio::{sync::Semaphore, time::sleep};
 
-use crate::recorder::{Outcome, Recorder};
+use crate::{
+    deadline,
+    recorder::{Outcome, Recorder},
+    terminals::Queue,
+};
 
 /// The last run's connections may still hold their places on the server for a moment.
 const PATIENCE_WITH_LIMITS: Duration = Duration::from_secs(5);
@@ -29,6 +34,8 @@ pub(crate) struct Track {
 pub(crate) struct Runner {
     pub client: Client,
     pub rule: StopRule,
+    /// Where its work comes from, if it serves terminals.
+    pub queue: Option<Arc<Queue>>,
     /// Where its group's operations begin in the recorder.
     pub first_operation: usize,
 }
@@ -52,20 +59,31 @@ impl Runner {
     }
 
     pub async fn work(mut self, track: Rc<Track>) -> Result<()> {
-        let (deadline, transactions) = match self.rule {
-            StopRule::Time { seconds } => {
-                (Some(track.start + Duration::from_secs(seconds.into())), u64::MAX)
-            }
-            StopRule::Work { transactions_per_client } => (None, transactions_per_client),
+        let deadline = deadline(self.rule, track.start);
+        let transactions = match self.rule {
+            StopRule::Time { .. } => u64::MAX,
+            StopRule::Work { transactions_per_client } => transactions_per_client,
         };
         let is_over =
             |now| track.stopping.get() || deadline.is_some_and(|deadline| now >= deadline);
 
         let number = track.recorder.borrow_mut().add_client();
         'work: for _ in 0..transactions {
-            let began = Instant::now();
+            let request = match &self.queue {
+                Some(queue) => match queue.next().await {
+                    None => break,
+                    request => request,
+                },
+                None => None,
+            };
+            let (began, operation) = match &request {
+                Some(request) => {
+                    self.client.serve(request.terminal);
+                    (request.released, request.operation)
+                }
+                None => (Instant::now(), self.client.next_operation()),
+            };
             track.recorder.borrow_mut().set_in_flight(number, Some(began));
-            let operation = self.client.next_operation();
             for retries in 0.. {
                 let (statements, result) = self.client.attempt(operation).await;
                 let now = Instant::now();
@@ -73,7 +91,12 @@ impl Runner {
                     break 'work;
                 }
                 let outcome = match &result {
-                    Ok(()) => Outcome::Committed { latency: now - began },
+                    Ok(()) => match self.client.take_answer() {
+                        Some((answer, received)) => {
+                            Outcome::Answered { latency: received - began, answer }
+                        }
+                        None => Outcome::Committed { latency: now - began },
+                    },
                     Err(error)
                         if error.recovery == Recovery::Retry && retries < track.max_retries =>
                     {
@@ -90,6 +113,9 @@ impl Runner {
                 );
                 if !again {
                     track.recorder.borrow_mut().set_in_flight(number, None);
+                    if let Some((queue, request)) = self.queue.as_ref().zip(request.as_ref()) {
+                        queue.answer(request, now);
+                    }
                 }
                 if let Err(error) = result {
                     // Boxed, so that this rare path does not swell every client's future.

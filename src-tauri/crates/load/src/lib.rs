@@ -7,19 +7,25 @@ mod client;
 mod merge;
 mod recorder;
 mod scheduling;
+mod terminals;
 mod worker;
 
-use std::{num::NonZero, sync::Arc, time::Instant};
+use std::{
+    num::NonZero,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
-use dbdyno_model::{EndpointSpec, LoadSpec, Problem, ProblemCode, Result, Secret, Tick};
+use dbdyno_model::{
+    EndpointSpec, LoadSpec, Problem, ProblemCode, Result, Secret, StopRule, TIMEOUT, Tick,
+};
+use dbdyno_workloads::{Crew, mix_seed};
 use tokio::sync::{mpsc, watch};
 use tokio_util::sync::CancellationToken;
 
 use merge::Merger;
+use terminals::Dispatcher;
 use worker::{Report, Worker};
-
-/// A run that completes nothing for this long has failed, however long it was meant to last.
-const STALL_LIMIT_SECONDS: u32 = 60;
 
 pub type Passwords = Arc<dyn Fn(&EndpointSpec) -> Option<Secret> + Send + Sync>;
 
@@ -50,6 +56,14 @@ pub async fn run(
     let clients = seats.len() as u32;
     let threads = std::thread::available_parallelism().map_or(1, NonZero::get).min(seats.len());
 
+    let (mut dispatchers, mut queues) = (Vec::new(), Vec::new());
+    for (number, group) in spec.groups.iter().enumerate() {
+        let terminals = Crew::terminals(group, mix_seed(spec.seed, &[number as u64]))?;
+        let dispatcher = (!terminals.is_empty()).then(|| Dispatcher::new(terminals));
+        queues.push(dispatcher.as_ref().map(|dispatcher| Arc::clone(&dispatcher.queue)));
+        dispatchers.extend(dispatcher.map(|dispatcher| (dispatcher, group.stop)));
+    }
+
     let stop = stop.child_token();
     // If this future is dropped, the threads must not run on.
     let _stop_on_drop = stop.clone().drop_guard();
@@ -62,6 +76,7 @@ pub async fn run(
             thread,
             spec: Arc::clone(&spec),
             seats: seats.iter().copied().skip(thread).step_by(threads).collect(),
+            queues: queues.clone(),
             passwords: Arc::clone(&passwords),
             started: started.clone(),
             stop: stop.clone(),
@@ -72,7 +87,8 @@ pub async fn run(
     }
     drop(sender);
 
-    let (mut connected, mut health, mut failure) = (0, Health::default(), None);
+    let mut health = Health { patience_seconds: spec.patience_seconds, ..Health::default() };
+    let (mut connected, mut failure) = (0, None);
     while let Some(report) = reports.recv().await {
         match report {
             Report::Connected => {
@@ -81,6 +97,9 @@ pub async fn run(
                 if connected == clients && !stop.is_cancelled() {
                     let now = Instant::now();
                     start.send_replace(Some(now));
+                    for (dispatcher, rule) in dispatchers.drain(..) {
+                        tokio::spawn(dispatcher.run(now, deadline(rule, now), stop.clone()));
+                    }
                     emit(LoadEvent::Started(now));
                 }
             }
@@ -103,24 +122,35 @@ pub async fn run(
     }
 }
 
+fn deadline(rule: StopRule, start: Instant) -> Option<Instant> {
+    match rule {
+        StopRule::Time { seconds } => Some(start + Duration::from_secs(seconds.into())),
+        StopRule::Work { .. } => None,
+    }
+}
+
 /// Tells a slow server from a dead one.
 #[derive(Default)]
 struct Health {
+    patience_seconds: u32,
     idle_seconds: u32,
     last_outage: Option<dbdyno_model::Outage>,
 }
 
 impl Health {
     fn observe(&mut self, tick: &Tick) -> Result<()> {
-        let worked = tick.operations.values().any(|operation| operation.transactions > 0);
+        let worked = tick
+            .operations
+            .values()
+            .any(|operation| operation.transactions > 0 || operation.errors.contains_key(TIMEOUT));
         self.idle_seconds = if worked { 0 } else { self.idle_seconds + 1 };
         self.last_outage = tick.outage.clone();
-        match (self.idle_seconds >= STALL_LIMIT_SECONDS, &self.last_outage) {
+        match (self.idle_seconds >= self.patience_seconds, &self.last_outage) {
             (false, _) => Ok(()),
             (true, Some(outage)) => Err(server_gone(&outage.cause)),
             (true, None) => Err(Problem::new(
                 ProblemCode::Database,
-                format!("No transaction completed for {STALL_LIMIT_SECONDS} s."),
+                format!("No transaction completed for {} s.", self.patience_seconds),
             )
             .advise(
                 "Look for a lock held by another session, a frozen server or a dead network link.",

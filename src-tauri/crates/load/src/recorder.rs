@@ -5,7 +5,7 @@
 
 use std::time::{Duration, Instant};
 
-use dbdyno_model::{HistogramBuilder, OperationTick, Outage, StatementCounts};
+use dbdyno_model::{Answer, HistogramBuilder, OperationTick, Outage, StatementCounts};
 
 use crate::scheduling::{ThreadClock, Usage};
 
@@ -24,6 +24,7 @@ pub(crate) struct Second {
 
 pub(crate) enum Outcome<'a> {
     Committed { latency: Duration },
+    Answered { latency: Duration, answer: Answer },
     Retried { code: &'a str },
     Failed { code: &'a str },
 }
@@ -96,6 +97,11 @@ impl Recorder {
             Outcome::Committed { latency } => {
                 counts.transactions += 1;
                 histogram.record(latency);
+            }
+            Outcome::Answered { latency, answer } => {
+                counts.transactions += 1;
+                histogram.record(latency);
+                counts.answers.push(Answer { nanoseconds: latency.as_nanos() as u64, ..answer });
             }
             Outcome::Retried { code } => *counts.retries.entry(code.into()).or_default() += 1,
             Outcome::Failed { code } => *counts.errors.entry(code.into()).or_default() += 1,

@@ -22,6 +22,7 @@ use crate::{
     Passwords,
     client::{Runner, Track},
     recorder::{Recorder, Second},
+    terminals::Queue,
 };
 
 const CONNECTING_AT_ONCE: usize = 8;
@@ -46,6 +47,8 @@ pub(crate) struct Worker {
     pub spec: Arc<LoadSpec>,
     /// Each client's group, and its index in it.
     pub seats: Vec<(usize, u32)>,
+    /// For each group that has terminals.
+    pub queues: Vec<Option<Arc<Queue>>>,
     pub passwords: Passwords,
     pub started: watch::Receiver<Option<Instant>>,
     pub stop: CancellationToken,
@@ -106,6 +109,7 @@ impl Worker {
             let mut runner = Runner {
                 client: crews[group].client(index, mix_seed(self.spec.seed, &[group as u64])),
                 rule: self.spec.groups[group].stop,
+                queue: self.queues[group].clone(),
                 first_operation: crews[..group].iter().map(|crew| crew.operations().len()).sum(),
             };
             let gate = Rc::clone(gate);
@@ -154,6 +158,8 @@ impl Worker {
                 sleep_until(second_ends.into())
             };
             tokio::select! {
+                // Clients that a Stop sent home have not finished.
+                biased;
                 () = self.stop.cancelled() => break false,
                 () = second_over => track.recorder.borrow_mut().advance(Instant::now()),
                 ended = working.join_next() => match ended.map(flatten) {

@@ -30,13 +30,19 @@ async fn shards_of_a_counted_load_insert_exactly_what_their_ticks_report() {
         let group = ClientGroup {
             clients: 5,
             workload: spec.clone(),
+            part: Part::Main,
             endpoints: vec![endpoint.clone()],
             pacing: Pacing::Closed,
             stop: StopRule::Work { transactions_per_client: 40 },
             shard: Shard { index, count: 2 },
         };
-        let load =
-            LoadSpec { machine: "local".into(), groups: vec![group], seed: 1, max_retries: 100 };
+        let load = LoadSpec {
+            machine: "local".into(),
+            groups: vec![group],
+            seed: 1,
+            max_retries: 100,
+            patience_seconds: 60,
+        };
         let count = |event| {
             if let LoadEvent::Tick(tick) = event {
                 let operation = &tick.operations["oltp_insert"];

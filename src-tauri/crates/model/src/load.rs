@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Address, Params};
+use crate::{Address, OwnSql, Params};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct LoadSpec {
@@ -14,6 +14,8 @@ pub struct LoadSpec {
     pub groups: Vec<ClientGroup>,
     pub seed: u64,
     pub max_retries: u32,
+    /// A load that completes nothing for this long has failed, however long it was meant to last.
+    pub patience_seconds: u32,
 }
 
 /// Clients that do the same thing.
@@ -22,6 +24,7 @@ pub struct ClientGroup {
     /// Over all shards.
     pub clients: u32,
     pub workload: WorkloadSpec,
+    pub part: Part,
     /// Clients are dealt out over these in turn.
     pub endpoints: Vec<EndpointSpec>,
     pub pacing: Pacing,
@@ -29,11 +32,21 @@ pub struct ClientGroup {
     pub shard: Shard,
 }
 
+/// Which of a workload's two sides a group plays.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Part {
+    Main,
+    /// The queries that run beside a mixed workload's transactions.
+    Analytical,
+}
+
 /// A workload with every option resolved. It determines the operations.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct WorkloadSpec {
     pub kind: String,
     pub options: Params,
+    pub sql: Option<OwnSql>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -47,7 +60,8 @@ pub struct EndpointSpec {
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Pacing {
-    /// Each client starts a transaction as soon as its last one ends.
+    /// Each client starts a transaction as soon as its last one ends, or, where the workload has
+    /// terminals, as soon as one of them wants it.
     Closed,
 }
 

@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Cache, Isolation, Params, PlannedChange, Problem, Scalar, WorkloadSpec};
+use crate::{
+    Cache, Isolation, OwnSql, Params, PlannedChange, Problem, Scalar, Scoring, WorkloadSpec,
+};
 
 /// One cell of the matrix, with every override and sweep resolved.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
@@ -19,8 +21,16 @@ pub struct Cell {
     pub clients: u32,
     /// From 1.
     pub repeat: u32,
+    /// Both are 0 in a cell with `work`.
     pub warmup_seconds: u32,
     pub duration_seconds: u32,
+    /// Each client's transactions, where the run ends by them and not by the clock.
+    #[serde(default)]
+    pub work: Option<u64>,
+    #[serde(default)]
+    pub scoring: Scoring,
+    #[serde(default)]
+    pub sql: Option<OwnSql>,
     /// Every resolved option: the workload's, `clients`, `warmup`, `duration`, `seed`,
     /// `max_retries`, `cache`, `isolation` if it is set, and each `knobs.NAME`,
     /// `machine_knobs.NAME` and `table_options.NAME`.
@@ -80,7 +90,7 @@ impl Cell {
         let mut options = self.params.clone();
         let others = [&Self::RUN_PARAMS[..], &[Self::CACHE, Self::ISOLATION]].concat();
         options.retain(|name, _| !name.contains('.') && !others.contains(&name.as_str()));
-        WorkloadSpec { kind: self.kind.clone(), options }
+        WorkloadSpec { kind: self.kind.clone(), options, sql: self.sql.clone() }
     }
 
     pub fn workload_label(&self) -> String {
@@ -105,13 +115,24 @@ impl Cell {
     pub fn total_seconds(&self) -> u32 {
         self.warmup_seconds + self.duration_seconds
     }
+
+    /// Absent for a run that ends by its work.
+    pub fn fixed_seconds(&self) -> Option<u32> {
+        self.work.is_none().then(|| self.total_seconds())
+    }
+
+    /// The connections that its load opens to the primary.
+    pub fn clients_of_primary(&self) -> u32 {
+        let Scoring { analytical_clients, analytics_on_standby, .. } = self.scoring;
+        self.clients + if analytics_on_standby { 0 } else { analytical_clients }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct Plan {
     /// In the order in which they run.
     pub cells: Vec<Cell>,
-    /// Warm-up and measuring. Loading comes on top.
+    /// Warm-up and measuring. Loading, and runs that end by their work, come on top.
     pub run_seconds: u64,
     pub targets: Vec<TargetNeed>,
     /// Known only once the checks have seen the servers.

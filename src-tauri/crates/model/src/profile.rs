@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Cache, Isolation, Seconds, Setting};
+use crate::{Cache, Isolation, OwnTransaction, Scalar, Seconds, Setting, SqlText};
 
 pub const PROFILE_VERSION: u32 = 1;
 pub const MAX_CLIENTS: u32 = 4096;
@@ -24,7 +24,7 @@ pub struct Profile {
     pub description: Option<String>,
     pub contenders: Vec<Contender>,
     pub workloads: Vec<WorkloadEntry>,
-    /// The client counts to sweep, each from 1 to 4,096.
+    /// The client counts to sweep, each from 1 to 4,096. `htap` also takes 0.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub clients: Option<Setting>,
     /// Stored and drawn, but never counted. Default: 10s.
@@ -107,6 +107,18 @@ pub struct WorkloadEntry {
     pub repeats: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cache: Option<Cache>,
+    /// For the kind `custom`: SQL that runs before each run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub setup: Option<SqlText>,
+    /// For the kind `custom`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub transactions: Option<Vec<OwnTransaction>>,
+    /// For the kind `custom`: SQL that runs after each run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cleanup: Option<SqlText>,
+    /// For the kind `custom`: values that its SQL names as `:name`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub variables: Option<BTreeMap<String, Scalar>>,
     #[serde(flatten)]
     pub options: BTreeMap<String, Setting>,
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Cell, Summary, TopStatement, Tuning};
+use crate::{Cell, QueryPlan, ResultCheck, Summary, TopStatement, Tuning};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Run {
@@ -28,6 +28,11 @@ pub struct Run {
     /// By total time, where the server keeps such figures.
     #[serde(default)]
     pub top_statements: Vec<TopStatement>,
+    /// Those after loading, if this run loaded, and those after the run.
+    #[serde(default)]
+    pub checks: Vec<ResultCheck>,
+    #[serde(default)]
+    pub plans: Vec<QueryPlan>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -38,6 +43,8 @@ pub enum Failure {
     ServerDied,
     /// A knob did not take, or kept the server from starting.
     Knob,
+    /// One of the run's `checks` failed.
+    WrongResult,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]

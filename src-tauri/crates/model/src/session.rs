@@ -164,6 +164,10 @@ pub enum Phase {
     WarmingUp,
     /// Counts seconds.
     Measuring,
+    /// Measuring a run that ends by its work. Counts queries.
+    Querying,
+    /// The workload's tests of its results. Counts nothing.
+    Checking,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]

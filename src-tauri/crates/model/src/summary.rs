@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Finding, Verdict, WalTable};
+use crate::{Finding, LatencyLimit, QueryFigures, Verdict, WalTable};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
 pub struct Summary {
@@ -14,6 +14,13 @@ pub struct Summary {
     #[serde(flatten)]
     pub totals: Totals,
     pub tpmc: Option<f64>,
+    /// tpmC as a share of what the terminals' pauses allow.
+    #[serde(default)]
+    pub efficiency_percent: Option<f64>,
+    #[serde(default)]
+    pub p90_limits: Vec<LatencyLimit>,
+    #[serde(default)]
+    pub queries: Option<QueryFigures>,
     pub operations: BTreeMap<String, Totals>,
     /// Absent until a second has been measured.
     pub verdict: Option<Verdict>,
@@ -36,6 +43,12 @@ pub struct Totals {
     /// Transactions that finally failed.
     pub errors: Option<u64>,
     pub retries: Option<u64>,
+    /// Those of the transactions that rolled back on purpose.
+    #[serde(default)]
+    pub rollbacks: Option<u64>,
+    /// An operation's share of the run's transactions.
+    #[serde(default)]
+    pub share_percent: Option<f64>,
     pub errors_by_code: BTreeMap<String, u64>,
     pub retries_by_code: BTreeMap<String, u64>,
     pub latency_ms: Latency,
@@ -45,6 +58,8 @@ pub struct Totals {
 pub struct Latency {
     pub mean: Option<f64>,
     pub p50: Option<f64>,
+    #[serde(default)]
+    pub p90: Option<f64>,
     pub p95: Option<f64>,
     pub p99: Option<f64>,
     pub max: Option<f64>,
@@ -71,4 +86,7 @@ pub enum WarningKind {
     MissingSamples,
     NotCold,
     SettingsChanged,
+    LatencyLimit,
+    TimedOut,
+    FewTransactions,
 }

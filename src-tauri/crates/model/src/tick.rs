@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Histogram;
+use crate::{Answer, Histogram};
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(tag = "type", content = "machine", rename_all = "snake_case")]
@@ -66,6 +66,9 @@ pub struct OperationTick {
     pub errors: BTreeMap<String, u64>,
     /// Of the successful transactions, each from its first attempt.
     pub latency: Histogram,
+    /// Only from workloads that check each result.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub answers: Vec<Answer>,
 }
 
 /// Statements that succeeded, those of attempts that later failed included.
@@ -78,6 +81,8 @@ pub struct StatementCounts {
     pub lookups: u64,
     /// Lookups that found none.
     pub misses: u64,
+    /// Transactions that ended in ROLLBACK on purpose.
+    pub rollbacks: u64,
 }
 
 impl std::ops::AddAssign for StatementCounts {
@@ -85,6 +90,7 @@ impl std::ops::AddAssign for StatementCounts {
         self.queries += other.queries;
         self.lookups += other.lookups;
         self.misses += other.misses;
+        self.rollbacks += other.rollbacks;
     }
 }
 
@@ -93,6 +99,7 @@ impl OperationTick {
     pub fn add_counts(&mut self, other: &Self) {
         self.transactions += other.transactions;
         self.statements += other.statements;
+        self.answers.extend_from_slice(&other.answers);
         for (total, part) in
             [(&mut self.retries, &other.retries), (&mut self.errors, &other.errors)]
         {

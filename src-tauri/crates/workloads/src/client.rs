@@ -1,12 +1,14 @@
 //! A script joined to a connection: all that the load generator sees of SQL.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Instant};
 
-use dbdyno_engines::{Connection, DbError, Endpoint, Param, Statement};
-use dbdyno_model::{ClientGroup, EndpointSpec, Problem, Result, Secret, StatementCounts};
+use dbdyno_engines::{Connection, DbError, Endpoint, Fetched, Param, Statement, Value};
+use dbdyno_model::{
+    Answer, ClientGroup, EndpointSpec, Part, Problem, Result, Secret, StatementCounts,
+};
 
 use crate::{
-    build,
+    Analytics, Terminal, build,
     random::seeded,
     workload::{Program, Script, Seat},
 };
@@ -30,15 +32,34 @@ impl Crew {
         password_of: &dyn Fn(&EndpointSpec) -> Option<Secret>,
     ) -> Result<Self> {
         let workload = build(&group.workload)?;
-        let station = |spec| {
+        let (mut stations, mut operations) = (Vec::new(), Vec::new());
+        for spec in &group.endpoints {
             let endpoint = Endpoint::new(spec, password_of(spec).as_ref())?;
-            Ok(Station { program: workload.program(endpoint.engine().dialect()), endpoint })
-        };
-        let stations: Vec<_> = group.endpoints.iter().map(station).collect::<Result<_>>()?;
+            let dialect = endpoint.engine().dialect();
+            let program;
+            (operations, program) = match (group.part, workload.analytics(dialect)) {
+                (Part::Main, _) => (workload.operations(), workload.program(dialect)),
+                (Part::Analytical, Some(Analytics { operations, program })) => {
+                    (operations, program)
+                }
+                (Part::Analytical, None) => {
+                    return Err(Problem::invalid("The workload has no analytical part."));
+                }
+            };
+            stations.push(Station { endpoint, program });
+        }
         if stations.is_empty() {
             return Err(Problem::invalid("A group of clients needs an endpoint."));
         }
-        Ok(Self { operations: workload.operations(), clients: group.clients, stations })
+        Ok(Self { operations, clients: group.clients, stations })
+    }
+
+    /// The terminals that share the clients of the group's shard, each with its number.
+    pub fn terminals(group: &ClientGroup, seed: u64) -> Result<Vec<(u32, Box<dyn Terminal>)>> {
+        let workload = build(&group.workload)?;
+        let count = if group.part == Part::Main { workload.terminals() } else { 0 };
+        let terminal = |number| (number as u32, workload.terminal(seeded(seed, &[0, number])));
+        Ok(group.shard.of(count.into()).map(terminal).collect())
     }
 
     pub fn operations(&self) -> &[String] {
@@ -75,8 +96,12 @@ impl Client {
         for statement in self.station.program.statements() {
             connection.prepare(statement).await?;
         }
+        if let Some(limit) = self.station.program.time_limit() {
+            connection.limit_time(limit).await?;
+        }
         self.conversation = Some(Conversation {
             connection,
+            answer: None,
             counts: StatementCounts::default(),
             in_transaction: false,
         });
@@ -89,6 +114,15 @@ impl Client {
 
     pub fn next_operation(&mut self) -> usize {
         self.script.next_operation()
+    }
+
+    pub fn serve(&mut self, terminal: u32) {
+        self.script.serve(terminal);
+    }
+
+    /// What the last attempt's query returned, and when.
+    pub fn take_answer(&mut self) -> Option<(Answer, Instant)> {
+        self.conversation.as_mut()?.answer.take()
     }
 
     /// Also returns the statements that succeeded, even if the attempt did not.
@@ -119,6 +153,7 @@ pub struct Conversation {
     connection: Connection,
     counts: StatementCounts,
     in_transaction: bool,
+    answer: Option<(Answer, Instant)>,
 }
 
 impl Conversation {
@@ -130,6 +165,38 @@ impl Conversation {
         let rows = self.connection.execute(statement, params).await?;
         self.counts.queries += 1;
         Ok(rows)
+    }
+
+    pub async fn fetch(
+        &mut self,
+        statement: &Statement,
+        params: &[Param<'_>],
+    ) -> Result<Vec<Vec<Value>>, DbError> {
+        let rows = self.connection.fetch(statement, params).await?;
+        self.counts.queries += 1;
+        Ok(rows)
+    }
+
+    pub async fn fetch_named(
+        &mut self,
+        statement: &Statement,
+        params: &[Param<'_>],
+    ) -> Result<Fetched, DbError> {
+        let fetched = self.connection.fetch_named(statement, params).await?;
+        self.counts.queries += 1;
+        Ok(fetched)
+    }
+
+    /// The transaction's time ends at `received`, so that examining the rows is no part of it.
+    pub fn note_answer(&mut self, answer: Answer, received: Instant) {
+        self.answer = Some((answer, received));
+    }
+
+    /// On purpose: the transaction still counts.
+    pub(crate) async fn roll_back(&mut self, statement: &Statement) -> Result<(), DbError> {
+        self.commit(statement).await?;
+        self.counts.rollbacks += 1;
+        Ok(())
     }
 
     /// For a statement that ought to find a row.

@@ -3,14 +3,20 @@
 mod catalogue;
 mod client;
 pub mod dataset;
+mod form;
+mod index_insert;
 mod keys;
 mod options;
+mod pgbench;
 mod random;
+mod review;
 mod sysbench;
+mod tpcc;
 mod workload;
 
-pub use catalogue::{build, catalogue, describe_kind, resolve};
+pub use catalogue::{build, catalogue, describe_kind, resolve, share_dataset};
 pub use client::{Client, Crew};
 pub use dbdyno_engines::{DbError, Recovery};
 pub use random::{digest, mix_seed};
-pub use workload::{Effect, Workload};
+pub use review::{Aftermath, Baseline, Review};
+pub use workload::{Analytics, Effect, PATIENCE_SECONDS, Program, Terminal, Turn, Workload};

@@ -1,7 +1,7 @@
 //! Checks a workload's options against its own description of them.
 
 use dbdyno_model::{
-    OptionDomain, OptionInfo, Params, Problem, Result, Scalar, WorkloadEntry, WorkloadInfo,
+    OptionDomain, OptionInfo, OwnSql, Params, Problem, Result, Scalar, WorkloadEntry, WorkloadInfo,
     pointer_step, text::grouped,
 };
 
@@ -74,11 +74,12 @@ fn check(option: &OptionInfo, value: &Scalar) -> Result<Scalar> {
 pub(crate) struct Options {
     info: WorkloadInfo,
     values: Params,
+    pub sql: Option<OwnSql>,
 }
 
 impl Options {
-    pub fn new(info: WorkloadInfo, values: Params) -> Self {
-        Self { info, values }
+    pub fn new(info: WorkloadInfo, values: Params, sql: Option<OwnSql>) -> Self {
+        Self { info, values, sql }
     }
 
     pub fn flag(&self, name: &str) -> bool {
@@ -95,6 +96,10 @@ impl Options {
 
     pub fn text(&self, name: &str) -> String {
         self.values.get(name).map(Scalar::to_string).unwrap_or_default()
+    }
+
+    pub fn protocol(&self) -> &'static str {
+        if self.flag("prepared") { "prepared statements" } else { "plain-text statements" }
     }
 
     /// "name=value" for each advanced option that is not at its default.

@@ -29,3 +29,8 @@ pub(crate) fn unit(random: &mut Random) -> f64 {
 pub(crate) fn below(random: &mut Random, bound: u64) -> u64 {
     ((u128::from(random.next_u64()) * u128::from(bound)) >> 64) as u64
 }
+
+/// Uniform in `low..=high`.
+pub(crate) fn between(random: &mut Random, low: i64, high: i64) -> i64 {
+    low + below(random, high.abs_diff(low) + 1) as i64
+}

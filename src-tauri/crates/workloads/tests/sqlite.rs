@@ -53,6 +53,7 @@ async fn each_workload_sends_sysbench_s_number_of_queries() {
         let group = ClientGroup {
             clients: 1,
             workload,
+            part: Part::Main,
             endpoints: vec![file.spec.clone()],
             pacing: Pacing::Closed,
             stop: StopRule::Work { transactions_per_client: 1 },

@@ -55,6 +55,7 @@ pub(super) fn caveats(lines: &[Line<'_>], left_out: usize) -> Vec<String> {
     for (failure, what) in [
         (None, "A run failed"),
         (Some(Failure::Knob), "A knob did not take"),
+        (Some(Failure::WrongResult), "A check of the results failed"),
         (Some(Failure::ServerDied), "The server died"),
         (Some(Failure::OutOfMemory), "The server ran out of memory"),
     ] {

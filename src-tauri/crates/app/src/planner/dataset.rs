@@ -1,7 +1,7 @@
 //! The tables that a cell runs on.
 
 use dbdyno_engines::{TableOptions, any_shapes_data};
-use dbdyno_model::{Cell, Result, split_role};
+use dbdyno_model::{Cell, Problem, Result, split_role};
 use dbdyno_workloads::{Effect, build, dataset::DatasetTable};
 
 pub(crate) struct Dataset {
@@ -13,9 +13,15 @@ pub(crate) fn dataset_of(cell: &Cell) -> Result<Dataset> {
     let (workload, mut knobs) = (build(&cell.workload_spec())?, cell.knobs());
     knobs.retain(|key, _| any_shapes_data(&split_role(key).1.replace('-', "_")));
     let options = TableOptions::parse(&cell.table_options())?;
-    let tables = workload.dataset(cell.seed()).into_iter();
+    let tables = workload.dataset(cell.seed());
+    if options.fill_factor.is_some()
+        && tables.iter().any(|it| it.table.options.fill_factor.is_some())
+    {
+        let message = format!("{} and {} both set a fill_factor.", cell.contender, cell.workload);
+        return Err(Problem::invalid(message).advise("Keep one of the two."));
+    }
     Ok(Dataset {
-        tables: tables.map(|table| table.shaped_by(&options, &knobs)).collect(),
+        tables: tables.into_iter().map(|table| table.shaped_by(&options, &knobs)).collect(),
         effect: workload.effect(),
     })
 }

@@ -13,7 +13,7 @@ use dbdyno_model::{
     Cache, Cell, Contender, Params, Plan, Problem, ProblemCode, Profile, Result, Seconds, Settings,
     WorkloadEntry, WorkloadSpec, text::grouped,
 };
-use dbdyno_workloads::{describe_kind, resolve};
+use dbdyno_workloads::{build, describe_kind, resolve, share_dataset};
 
 use crate::{App, inventory::find_target};
 pub(crate) use dataset::dataset_of;
@@ -101,6 +101,8 @@ pub(crate) fn lay_out(profile: &Profile) -> Result<Layout> {
         refuse_beyond_limit(all_series.len())?;
     }
 
+    share_datasets(&mut all_series)?;
+
     let mut names = HashMap::new();
     if let Some(twin) = all_series
         .iter()
@@ -123,7 +125,14 @@ pub(crate) fn lay_out(profile: &Profile) -> Result<Layout> {
                 .at("/clients")
         };
         let order = client_order.entry(*index).or_default();
-        for clients in validate::clients(counts.ok_or_else(missing)?)? {
+        let workload = build(&series.spec)
+            .map_err(|problem| problem.at(format_args!("/workloads/{index}")))?;
+        let (scoring, work) = (workload.scoring(), workload.work());
+        for clients in validate::clients(counts.ok_or_else(missing)?, 0)? {
+            // The corner of a grid where there is no one to measure.
+            if clients + scoring.analytical_clients == 0 {
+                continue;
+            }
             if !order.contains(&clients) {
                 order.push(clients);
             }
@@ -131,16 +140,31 @@ pub(crate) fn lay_out(profile: &Profile) -> Result<Layout> {
             for repeat in 1..=contender.repeats.or(entry.repeats).or(profile.repeats).unwrap_or(1) {
                 cells.push((
                     (*index, series.step, repeat, rank, turn),
-                    cell(profile, series, &variant, clients, repeat),
+                    Cell {
+                        scoring: scoring.clone(),
+                        ..cell(profile, series, &variant, (clients, repeat), work)
+                    },
                 ));
                 refuse_beyond_limit(cells.len())?;
             }
         }
     }
+    if cells.is_empty() {
+        return Err(Problem::invalid("No run of the matrix has any client.").at("/clients"));
+    }
     cells.sort_by_key(|(order, _)| *order);
     let round = |((entry, step, repeat, ..), _): &((_, _, _, _, _), Cell)| (*entry, *step, *repeat);
     let rounds = cells.chunk_by(|one, other| round(one) == round(other)).map(<[_]>::len).collect();
     Ok(Layout { cells: cells.into_iter().map(|(_, cell)| cell).collect(), rounds })
+}
+
+/// All runs of a kind on one target may use one dataset, such as the largest of a sweep.
+fn share_datasets(all: &mut [Series<'_>]) -> Result<()> {
+    let mut groups: HashMap<_, Vec<_>> = HashMap::new();
+    for Series { entry: (_, entry), contender, spec, .. } in all {
+        groups.entry((&entry.kind, &contender.target)).or_default().push(&mut spec.options);
+    }
+    groups.into_iter().try_for_each(|((kind, _), mut options)| share_dataset(kind, &mut options))
 }
 
 /// Every combination of the contender's swept values, as params.
@@ -238,7 +262,8 @@ fn specs_of(
     let mut specs = Vec::new();
     for given in sweep::expand(&options).map_err(locate)? {
         // Sweeping an option that has no effect would only repeat a run under another name.
-        let spec = resolve(&entry.kind, &given).map_err(locate)?;
+        let spec =
+            WorkloadSpec { sql: entry.own_sql(), ..resolve(&entry.kind, &given).map_err(locate)? };
         if !specs.contains(&spec) {
             specs.push(spec);
         }
@@ -253,12 +278,19 @@ fn variant_of(series: &Series<'_>, all: &[Series<'_>]) -> String {
     sweep::distinguishing(&series.spec.options, namesakes.map(|other| &other.spec.options))
 }
 
-fn cell(profile: &Profile, series: &Series<'_>, variant: &str, clients: u32, repeat: u32) -> Cell {
+fn cell(
+    profile: &Profile,
+    series: &Series<'_>,
+    variant: &str,
+    (clients, repeat): (u32, u32),
+    work: Option<u64>,
+) -> Cell {
     let Series { contender, entry: (_, entry), .. } = series;
     let Seconds(warmup) =
         contender.warmup.or(entry.warmup).or(profile.warmup).unwrap_or(DEFAULT_WARMUP);
     let Seconds(duration) =
         contender.duration.or(entry.duration).or(profile.duration).unwrap_or(DEFAULT_DURATION);
+    let (warmup, duration) = if work.is_some() { (0, 0) } else { (warmup, duration) };
     let run_params = [
         clients,
         warmup,
@@ -273,6 +305,7 @@ fn cell(profile: &Profile, series: &Series<'_>, variant: &str, clients: u32, rep
             .zip(run_params)
             .map(|(name, value)| (name.into(), value.into())),
     );
+    params.retain(|name, _| work.is_none() || !["warmup", "duration"].contains(&name.as_str()));
     params.extend(series.tuning.clone());
     let cache = contender.cache.or(entry.cache).or(profile.cache).unwrap_or(Cache::Warm);
     params.insert(Cell::CACHE.into(), cache.name().into());
@@ -287,6 +320,9 @@ fn cell(profile: &Profile, series: &Series<'_>, variant: &str, clients: u32, rep
         repeat,
         warmup_seconds: warmup,
         duration_seconds: duration,
+        work,
+        scoring: Default::default(),
+        sql: series.spec.sql.clone(),
         params,
         unsafe_settings: Vec::new(),
     };

@@ -21,7 +21,7 @@ pub(super) fn profile(profile: &Profile) -> Result<()> {
         "/workloads",
         "The profile needs at least one workload.",
     )?;
-    matrix(&profile.clients, profile.duration, profile.repeats)?;
+    matrix(profile, &profile.clients, profile.duration, profile.repeats)?;
     for (index, entry) in profile.workloads.iter().enumerate() {
         workload(entry, profile)
             .map_err(|problem| problem.at(format_args!("/workloads/{index}")))?;
@@ -33,18 +33,18 @@ pub(super) fn profile(profile: &Profile) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn clients(setting: &Setting) -> Result<Vec<u32>> {
+pub(super) fn clients(setting: &Setting, least: u32) -> Result<Vec<u32>> {
     let mut counts = Vec::new();
     for value in setting.values() {
         let count = match value {
             Scalar::Integer(count) => {
-                u32::try_from(*count).ok().filter(|count| (1..=MAX_CLIENTS).contains(count))
+                u32::try_from(*count).ok().filter(|count| (least..=MAX_CLIENTS).contains(count))
             }
             _ => None,
         };
         let range = || {
             format!(
-                "A client count must be a whole number from 1 to {}, not {}.",
+                "A client count must be a whole number from {least} to {}, not {}.",
                 grouped(MAX_CLIENTS.into()),
                 dbdyno_formats::to_json(value).trim()
             )
@@ -80,7 +80,7 @@ fn workload(entry: &WorkloadEntry, profile: &Profile) -> Result<()> {
         "/name",
         &format!("Two kinds of workload are both called \"{}\".", entry.label()),
     )?;
-    matrix(&entry.clients, entry.duration, entry.repeats)
+    matrix(profile, &entry.clients, entry.duration, entry.repeats)
 }
 
 fn contender(index: usize, profile: &Profile) -> Result<()> {
@@ -89,7 +89,7 @@ fn contender(index: usize, profile: &Profile) -> Result<()> {
     let taken = profile.contenders[..index].iter().any(|earlier| earlier.name == contender.name);
     require(!taken, "/name", &format!("Two contenders are both called \"{}\".", contender.name))?;
     require(!contender.target.is_empty(), "/target", "The contender needs a target.")?;
-    matrix(&contender.clients, contender.duration, contender.repeats)?;
+    matrix(profile, &contender.clients, contender.duration, contender.repeats)?;
 
     let known = || profile.workloads.iter().flat_map(|entry| [entry.label(), entry.kind.as_str()]);
     if let Some(name) =
@@ -118,8 +118,18 @@ fn contender(index: usize, profile: &Profile) -> Result<()> {
 }
 
 /// What a profile, a workload and a contender can each set.
-fn matrix(counts: &Option<Setting>, duration: Option<Seconds>, repeats: Option<u32>) -> Result<()> {
-    counts.as_ref().map(clients).transpose()?;
+fn matrix(
+    profile: &Profile,
+    counts: &Option<Setting>,
+    duration: Option<Seconds>,
+    repeats: Option<u32>,
+) -> Result<()> {
+    let has_other_clients = |entry: &WorkloadEntry| {
+        let options = describe_kind(&entry.kind).map(|info| info.options).unwrap_or_default();
+        options.iter().any(|option| option.name == "analytical_clients")
+    };
+    let least = u32::from(!profile.workloads.iter().any(has_other_clients));
+    counts.as_ref().map(|counts| clients(counts, least)).transpose()?;
     require(duration != Some(Seconds(0)), "/duration", "The duration must be at least 1 s.")?;
     let in_range = repeats.is_none_or(|repeats| (1..=MAX_REPEATS).contains(&repeats));
     require(

@@ -102,6 +102,8 @@ impl Matrix {
                 steering: &self.steering,
                 sampling: &self.sampling,
                 rig: &mut self.rig,
+                baseline: Vec::new(),
+                owes_clean_up: false,
             };
             let played = stage.play(run).await;
             if let Err(problem) = played.and(store.update_run(run).await) {

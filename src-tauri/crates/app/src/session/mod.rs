@@ -2,10 +2,12 @@
 
 mod holding;
 mod journal;
+mod load_spec;
 mod matrix;
 mod observing;
 mod record;
 mod resume;
+mod reviewing;
 mod rig;
 mod run;
 mod sampling;
@@ -176,6 +178,8 @@ fn pending(id: String, cell: Cell) -> Run {
         tuning: None,
         failure: None,
         top_statements: Vec::new(),
+        checks: Vec::new(),
+        plans: Vec::new(),
     }
 }
 

@@ -10,7 +10,7 @@ use dbdyno_model::{Cell, Counter, Missing, Tick, TickSource, TopStatement};
 use futures_util::future::join_all;
 use tokio::{
     sync::{mpsc::UnboundedSender, watch},
-    time::sleep_until,
+    time::{sleep_until, timeout},
 };
 use tokio_util::sync::CancellationToken;
 
@@ -69,7 +69,8 @@ impl Observing {
                         return;
                     };
                     let mut last = start;
-                    for second in 0..=cell.total_seconds() {
+                    let length = cell.fixed_seconds().unwrap_or(u32::MAX);
+                    for second in 0..=length {
                         let due = start + (SECOND * second).saturating_sub(LEAD);
                         // A look that took long has swallowed this one.
                         if second > 0 && due < last + SECOND / 2 {
@@ -78,8 +79,7 @@ impl Observing {
                         sleep_until(due.into()).await;
                         let Observation { samples, missing } = look(&mut post).await;
                         let (now, source) = (Instant::now(), TickSource::Engine(node.clone()));
-                        let end_ms =
-                            (now - start).as_millis().min((cell.total_seconds() * 1000).into());
+                        let end_ms = (now - start).as_millis().min(u128::from(length) * 1000);
                         let tick = Tick::new(
                             source,
                             second.into(),
@@ -92,14 +92,17 @@ impl Observing {
                             let _ = ticks.send(Tick { samples, missing, ..tick });
                         }
                         if let (Ok(observer), 0) = (&mut post, index)
-                            && [cell.warmup_seconds, cell.total_seconds()].contains(&second)
+                            && [cell.warmup_seconds, length].contains(&second)
                         {
                             totals.push(observer.statements().await);
                         }
                     }
                 };
                 ended.run_until_cancelled(watching).await;
-                if let Ok(observer) = post {
+                if let Ok(mut observer) = post {
+                    if index == 0 && cell.work.is_some() {
+                        totals.extend(timeout(SECOND, observer.statements()).await);
+                    }
                     observer.close().await;
                 }
                 totals

@@ -1,14 +1,14 @@
 //! One run: its setting up, its load, and what became of it.
 
-use std::{sync::Arc, time::Duration};
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use dbdyno_load::LoadEvent;
 use dbdyno_model::{
-    Cell, ClientGroup, Failure, LOCAL_MACHINE, LoadSpec, Pacing, Phase, Problem, ProblemCode,
-    Result, Run, RunStatus, Shard, StatementCounts, StopRule, Tick,
+    Cell, Failure, LOCAL_MACHINE, OperationTick, Phase, Problem, ProblemCode, Result, Run,
+    RunStatus, StatementCounts, TIMEOUT, Tick,
 };
 use dbdyno_store::Store;
-use dbdyno_workloads::digest;
+use dbdyno_workloads::Baseline;
 use tokio::sync::{mpsc, watch};
 use tokio_util::sync::CancellationToken;
 
@@ -26,13 +26,19 @@ pub(super) struct Stage<'a> {
     pub sampling: &'a Sampling,
     pub cancel: CancellationToken,
     pub rig: &'a mut Rig,
+    pub baseline: Baseline,
+    pub owes_clean_up: bool,
 }
 
 /// What the load's ticks have shown so far.
 #[derive(Default)]
 struct Seen {
     seconds: u32,
+    /// A query that timed out was measured too.
     measured_transactions: u64,
+    /// Completed or failed, the warm-up included.
+    ended_transactions: u64,
+    operations: BTreeMap<String, OperationTick>,
     statements: StatementCounts,
     had_outage: bool,
 }
@@ -53,7 +59,7 @@ impl Stage<'_> {
         };
         self.site.control.terminate_abandoned().await;
         let report = |phase| self.steering.report(phase, 0, 0);
-        let ended = self.rig.end_run(&report).await;
+        let ended = self.clean_up(run).await.and(self.rig.end_run(&report).await);
         if let Ok(Err(Halt::Failed(_, Some(Failure::OutOfMemory | Failure::ServerDied)))) = ending {
             // The next run tries again, and says why if it fails.
             let _ = self.rig.recover(&run.cell, &report).await;
@@ -85,14 +91,16 @@ impl Stage<'_> {
         let Some((vigil, observing)) = self.cancel.run_until_cancelled(beginning).await else {
             return Ok(Err(Halt::Cancelled));
         };
-        let spec = self.load_spec(run);
+        let (spec, passwords) = match self.load_spec(run) {
+            Ok(load) => load,
+            Err(problem) => return Ok(Err(problem.into())),
+        };
         self.app.store().update_run(run).await?;
         let (ticks, arriving) = mpsc::unbounded_channel();
         let (cell, mut seen) = (&run.cell.clone(), Seen::default());
         let ((starting, started), ended) = (watch::channel(None), CancellationToken::new());
         let observing = observing.follow(cell, started, &ended, ticks.clone());
         let loading = async {
-            let password = self.site.found.password.clone();
             self.steering.report(Phase::Connecting, 0, cell.clients.into());
             let on_event = |event| {
                 if let LoadEvent::Started(start) = event {
@@ -100,9 +108,7 @@ impl Stage<'_> {
                 }
                 self.observe(event, cell, &mut seen, &ticks)
             };
-            let outcome =
-                dbdyno_load::run(spec, Arc::new(move |_| password.clone()), &self.cancel, on_event)
-                    .await;
+            let outcome = dbdyno_load::run(spec, passwords, &self.cancel, on_event).await;
             self.sampling.detach();
             ended.cancel();
             drop(ticks);
@@ -112,7 +118,10 @@ impl Stage<'_> {
             keep(arriving, run, self.app.store()).await.inspect_err(|_| self.cancel.cancel())
         });
         run.top_statements = top_statements;
-        let whole = seen.seconds >= cell.total_seconds();
+        let whole = match cell.work {
+            Some(work) => seen.ended_transactions >= work * u64::from(cell.clients),
+            None => seen.seconds >= cell.total_seconds(),
+        };
         // Someone may have changed the tables from outside.
         if loaded.is_err() || seen.statements.misses * 100 > seen.statements.lookups {
             self.site.datasets.doubt();
@@ -134,7 +143,9 @@ impl Stage<'_> {
                 Err(Halt::Failed(problem, Some(failure)))
             }
             (None, Err(problem)) => Err(problem.into()),
-            (None, Ok(())) if seen.measured_transactions > 0 => Ok(()),
+            (None, Ok(())) if seen.measured_transactions > 0 => {
+                self.review(run, seen.operations).await
+            }
             (None, Ok(())) => Err(Problem::new(
                 ProblemCode::Database,
                 "No transaction completed in the measured time.",
@@ -161,26 +172,33 @@ impl Stage<'_> {
                 self.sampling.attach(
                     machines,
                     start,
-                    Duration::from_secs(cell.total_seconds().into()),
+                    Duration::from_secs(cell.fixed_seconds().unwrap_or(u32::MAX).into()),
                     ticks.clone(),
                 );
             }
             LoadEvent::Tick(tick) => {
                 seen.seconds += 1;
                 seen.had_outage |= tick.outage.is_some();
-                tick.operations
-                    .values()
-                    .for_each(|operation| seen.statements += operation.statements);
-                if seen.seconds > cell.warmup_seconds {
-                    seen.measured_transactions += tick
-                        .operations
-                        .values()
-                        .map(|operation| operation.transactions)
-                        .sum::<u64>();
+                for (name, operation) in &tick.operations {
+                    seen.statements += operation.statements;
+                    seen.ended_transactions +=
+                        operation.transactions + operation.errors.values().sum::<u64>();
+                    seen.operations.entry(name.clone()).or_default().add_counts(operation);
+                    if seen.seconds > cell.warmup_seconds {
+                        seen.measured_transactions +=
+                            operation.transactions + operation.errors.get(TIMEOUT).unwrap_or(&0);
+                    }
                 }
                 // A writer that has failed has also cancelled the run.
                 let _ = ticks.send(tick);
             }
+        }
+        if let Some(work) = cell.work {
+            return self.steering.report(
+                Phase::Querying,
+                seen.ended_transactions,
+                work * u64::from(cell.clients),
+            );
         }
         match seen.seconds.checked_sub(cell.warmup_seconds) {
             None => self.steering.report(
@@ -193,25 +211,6 @@ impl Stage<'_> {
                 measured.into(),
                 cell.duration_seconds.into(),
             ),
-        }
-    }
-
-    fn load_spec(&self, Run { id, cell, .. }: &Run) -> LoadSpec {
-        let knobs = self.rig.arrangement.recipes[&cell.contender].connection_knobs();
-        LoadSpec {
-            machine: LOCAL_MACHINE.into(),
-            groups: vec![ClientGroup {
-                clients: cell.clients,
-                workload: cell.workload_spec(),
-                endpoints: vec![self.site.found.endpoint_spec(knobs)],
-                pacing: Pacing::Closed,
-                stop: StopRule::Time { seconds: cell.total_seconds() },
-                shard: Shard::WHOLE,
-            }],
-            // No run may draw the keys of an earlier one, in this session or the last: it would
-            // find their pages in the cache.
-            seed: digest(id),
-            max_retries: cell.max_retries(),
         }
     }
 }

@@ -46,9 +46,10 @@ impl Stage<'_> {
 
         let loading = async {
             report(Phase::Preparing);
-            self.site.claim(deployment, cell.clients).await?;
+            self.site.claim(deployment, cell.clients_of_primary()).await?;
             self.provide_dataset(run).await?;
-            deployment.await_replicas(report).await
+            self.ready_workload(run).await?;
+            Ok::<_, Halt>(deployment.await_replicas(report).await?)
         };
         cancel.run_until_cancelled(loading).await.ok_or(Halt::Cancelled)??;
 
@@ -60,7 +61,7 @@ impl Stage<'_> {
             };
             run.cell.params.insert(Cell::CACHE.into(), state.into());
             tuning.not_cold = reason;
-            self.site.claim(deployment, cell.clients).await?;
+            self.site.claim(deployment, cell.clients_of_primary()).await?;
             cancel
                 .run_until_cancelled(deployment.await_replicas(report))
                 .await

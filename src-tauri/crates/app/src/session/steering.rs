@@ -29,6 +29,7 @@ struct Current {
     /// Of this run and all after it.
     planned_seconds: u64,
     later_seconds: u64,
+    has_measured: bool,
 }
 
 impl Steering {
@@ -54,6 +55,7 @@ impl Steering {
             duration_seconds: run.cell.duration_seconds.into(),
             planned_seconds,
             later_seconds,
+            has_measured: false,
         });
         cancel
     }
@@ -65,12 +67,16 @@ impl Steering {
         if phase != current.activity.phase {
             current.phase_began = Instant::now();
         }
+        current.has_measured |= phase == Phase::Measuring;
         let (elapsed, left) = (current.phase_began.elapsed(), total.saturating_sub(done));
         let estimate = (done > 0 && elapsed > EARLIEST_ESTIMATE)
             .then(|| (elapsed.as_secs_f64() * left as f64 / done as f64).ceil() as u64);
         let (phase_seconds_left, afterwards) = match phase {
             Phase::WarmingUp => (Some(left), current.duration_seconds + current.later_seconds),
             Phase::Measuring => (Some(left), current.later_seconds),
+            // Queries differ too much for the first to tell of the rest.
+            Phase::Querying => (None, current.later_seconds),
+            Phase::Checking if current.has_measured => (None, current.later_seconds),
             _ => (estimate, current.planned_seconds),
         };
         let session_seconds_left = phase_seconds_left.unwrap_or(0) + afterwards;

@@ -15,9 +15,6 @@ use tokio::{sync::mpsc, task::JoinSet};
 
 use super::{Batch, DatasetTable, Progress};
 
-/// Part of every workload's data version: batches are seeded by their number. One of sysbench's
-/// is 400 kB, well within MySQL's smallest default packet limit.
-const BATCH_ROWS: u64 = 2000;
 /// Below this, a second connection on one table gains less than it costs.
 const MIN_BATCHES_PER_PIECE: u64 = 16;
 
@@ -25,18 +22,16 @@ pub(super) type Work<Job, Done> =
     for<'c> fn(&'c mut Connection, Job) -> Pin<Box<dyn Future<Output = Result<Done>> + Send + 'c>>;
 
 /// Loads one shard of each table's batches. The tables must exist and, for the whole shard, be empty.
+/// Returns how many rows each got.
 pub async fn load_rows(
     endpoint: &Endpoint,
     tables: &[DatasetTable],
     shard: Shard,
     connections: usize,
     progress: &Progress,
-) -> Result<()> {
-    let batches_of = |table: &DatasetTable| shard.of(table.rows.div_ceil(BATCH_ROWS));
-    let rows_of = |table: &DatasetTable| {
-        let batches = batches_of(table);
-        (batches.end * BATCH_ROWS).min(table.rows).saturating_sub(batches.start * BATCH_ROWS)
-    };
+) -> Result<Vec<u64>> {
+    let batches_of = |table: &DatasetTable| shard.of(table.batches());
+    let rows_of = |table: &DatasetTable| table.rows_in(batches_of(table));
     let tally = Arc::new(Tally {
         sent: AtomicU64::new(0),
         total: tables.iter().map(rows_of).sum(),
@@ -44,14 +39,17 @@ pub async fn load_rows(
     });
     tally.add(0);
 
+    let all_bytes = tables.iter().map(|table| table.estimated_bytes).sum::<u64>().max(1);
     let mut pieces = Vec::new();
-    for table in tables {
+    for (number, table) in tables.iter().enumerate() {
         let Range { start, end } = batches_of(table);
-        let count = (connections.div_ceil(tables.len()) as u64)
-            .min((end - start).div_ceil(MIN_BATCHES_PER_PIECE)) as u32;
+        let share = (connections as u64 * table.estimated_bytes / all_bytes).max(1);
+        let count = share.min((end - start).div_ceil(MIN_BATCHES_PER_PIECE)) as u32;
         for index in 0..count {
             let part = Shard { index, count }.of(end - start);
             pieces.push(Piece {
+                number,
+                sent: 0,
                 table: table.clone(),
                 batches: start + part.start..start + part.end,
                 alone: count == 1 && shard == Shard::WHOLE,
@@ -59,14 +57,21 @@ pub async fn load_rows(
             });
         }
     }
-    let send: Work<Piece, ()> = |connection, mut piece| {
+    // The largest first, so that none is left to run alone at the end.
+    pieces.sort_by_key(|piece| std::cmp::Reverse(piece.table.estimated_bytes));
+    let send: Work<Piece, (usize, u64)> = |connection, mut piece| {
         Box::pin(async move {
             let (table, alone) = (piece.table.table.clone(), piece.alone);
             let loading = connection.engine().load(connection, &table, &mut piece, alone);
-            loading.await.map_err(|error| error.explain(&format!("load {}", table.name)))
+            loading.await.map_err(|error| error.explain(&format!("load {}", table.name)))?;
+            Ok((piece.number, piece.sent))
         })
     };
-    on_connections(endpoint, connections, pieces, send, &|_| ()).await.map(drop)
+    let mut sent = vec![0; tables.len()];
+    for (number, rows) in on_connections(endpoint, connections, pieces, send, &|_| ()).await? {
+        sent[number] += rows;
+    }
+    Ok(sent)
 }
 
 /// Does every job, on up to `connections` connections, and stops at the first failure.
@@ -129,6 +134,9 @@ impl Tally {
 /// Consecutive batches of one table.
 struct Piece {
     table: DatasetTable,
+    /// The table's place in the dataset.
+    number: usize,
+    sent: u64,
     batches: Range<u64>,
     alone: bool,
     tally: Arc<Tally>,
@@ -137,9 +145,12 @@ struct Piece {
 impl RowSource for Piece {
     fn next_batch(&mut self, out: &mut Rows) -> bool {
         let Some(number) = self.batches.next() else { return false };
-        let rows = number * BATCH_ROWS..((number + 1) * BATCH_ROWS).min(self.table.rows);
-        self.tally.add(rows.end - rows.start);
-        (self.table.write_batch)(Batch { number, rows }, out);
+        self.tally.add(self.table.rows_in(number..number + 1));
+        (self.table.write_batch)(
+            Batch { number, units: self.table.units_in(number..number + 1) },
+            out,
+        );
+        self.sent += out.count();
         true
     }
 }

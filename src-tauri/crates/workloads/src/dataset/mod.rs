@@ -2,50 +2,19 @@
 
 mod loader;
 mod registry;
+mod table;
 
-use std::{collections::HashSet, ops::Range, sync::Arc, time::Instant};
+use std::{collections::HashSet, sync::Arc, time::Instant};
 
-use dbdyno_engines::{Connection, Endpoint, Rows, Table, TableOptions};
-use dbdyno_model::{DatasetUse, Params, Phase, Problem, ProblemCode, Result, Shard, text::grouped};
+use dbdyno_engines::{Connection, Endpoint};
+use dbdyno_model::{DatasetUse, Params, Phase, Problem, ProblemCode, Result, Shard};
 
-use crate::{Effect, digest};
+use crate::Effect;
 pub use loader::load_rows;
 use loader::on_connections;
 use registry::Registry;
-
-#[derive(Clone)]
-pub struct DatasetTable {
-    pub table: Table,
-    /// Everything that decides the table's shape and rows.
-    pub fingerprint: String,
-    pub rows: u64,
-    pub estimated_bytes: u64,
-    /// A column that runs from 1 to `rows`.
-    pub(crate) numbered_by: &'static str,
-    /// A batch's rows must depend on nothing but the fingerprint and the batch.
-    pub(crate) write_batch: Arc<BatchWriter>,
-}
-
-impl DatasetTable {
-    /// With a contender's table options, and those of its knobs that shape the data. Tables that
-    /// were loaded with others do not match.
-    pub fn shaped_by(mut self, options: &TableOptions, knobs: &Params) -> Self {
-        if options.in_use().next().is_some() || !knobs.is_empty() {
-            self.fingerprint +=
-                &format!(", shaped {:016x}", digest(&format!("{options:?}{knobs:?}")));
-        }
-        self.table.options = options.clone();
-        self
-    }
-}
-
-type BatchWriter = dyn Fn(Batch, &mut Rows) + Send + Sync;
-
-pub(crate) struct Batch {
-    pub number: u64,
-    /// From 0.
-    pub rows: Range<u64>,
-}
+pub use table::DatasetTable;
+pub(crate) use table::{Batch, Census};
 
 /// Told the phase, what is done of it, and its total.
 pub type Progress = Arc<dyn Fn(Phase, u64, u64) + Send + Sync>;
@@ -80,13 +49,17 @@ impl Datasets {
 
         let (matching, mut stale): (Vec<_>, Vec<_>) =
             tables.iter().cloned().partition(|table| registry.matches(table));
-        let unverified: Vec<_> = matching
-            .into_iter()
+        let unverified: Vec<_> = (matching.iter())
             .filter(|table| !self.verified.contains(&table.table.name))
+            .map(|table| (table.clone(), registry.loaded_rows(table)))
+            .filter(|(table, _)| !table.is_linked || !stale.iter().any(|other| other.is_linked))
             .collect();
-        stale.extend(
-            self.find_faults(unverified, &progress).await?.into_iter().map(|(table, _)| table),
-        );
+        let faults = self.find_faults(unverified, &progress).await?;
+        stale.extend(faults.into_iter().map(|(table, _)| table));
+        if stale.iter().any(|table| table.is_linked) {
+            stale.retain(|table| !table.is_linked);
+            stale.extend(tables.iter().filter(|table| table.is_linked).cloned());
+        }
         let is_stale =
             |table: &DatasetTable| stale.iter().any(|other| other.table.name == table.table.name);
         let earlier_writing_runs = tables
@@ -95,33 +68,46 @@ impl Datasets {
             .map(|table| registry.writing_runs(table))
             .max();
 
-        let times = if stale.is_empty() {
-            None
-        } else {
-            Some(self.load(&stale, &registry, &progress).await?)
-        };
+        let kept = tables.iter().filter(|table| !is_stale(table));
+        let mut rows = kept.map(|table| registry.loaded_rows(table)).sum();
+        let mut times = None;
+        if !stale.is_empty() {
+            let (loaded, seconds) = self.load(&stale, &registry, &progress).await?;
+            (rows, times) = (rows + loaded, Some(seconds));
+        }
         self.verified.extend(tables.iter().map(|table| table.table.name.clone()));
 
         // Noted before the run, so that a crash in it cannot leave a drained table marked ready.
-        let mut connection = self.endpoint.open().await?;
-        let noted = Registry::note_run(&mut connection, tables, effect).await;
-        connection.close().await;
-        noted?;
+        self.note_run(tables, effect).await?;
 
         let engine = self.endpoint.engine();
         let ddl = |table: &DatasetTable| {
             [vec![engine.create_table(&table.table)], engine.finish_table(&table.table, table.rows)]
                 .concat()
         };
+        // Numbered copies of a table differ only in their number.
+        let mut unlike: Vec<_> = tables.iter().collect();
+        unlike.dedup_by_key(|table| table.table.columns.clone());
         Ok(DatasetUse {
             reused: times.is_none(),
-            rows: tables.iter().map(|table| table.rows).sum(),
+            rows,
             load_seconds: times.map(|(load, _)| load),
             index_seconds: times.map(|(_, index)| index),
             earlier_writing_runs: earlier_writing_runs.unwrap_or(0),
-            // The other tables differ only in their number.
-            ddl: tables.first().map(ddl).unwrap_or_default(),
+            ddl: unlike.into_iter().flat_map(ddl).collect(),
         })
+    }
+
+    /// Has the tables loaded again before their next use.
+    pub async fn discard(&self, tables: &[DatasetTable]) -> Result<()> {
+        self.note_run(tables, Effect::Spends).await
+    }
+
+    async fn note_run(&self, tables: &[DatasetTable], effect: Effect) -> Result<()> {
+        let mut connection = self.endpoint.open().await?;
+        let noted = Registry::note_run(&mut connection, tables, effect).await;
+        connection.close().await;
+        noted
     }
 
     /// Sets these on each connection that loads from now on.
@@ -134,22 +120,27 @@ impl Datasets {
         self.verified.clear();
     }
 
-    /// Returns the seconds spent on rows, and on all that follows them.
+    /// Returns the rows, and the seconds spent on them and on all that follows them.
     async fn load(
         &self,
         tables: &[DatasetTable],
         registry: &Registry,
         progress: &Progress,
-    ) -> Result<(f64, f64)> {
+    ) -> Result<(u64, (f64, f64))> {
         let started = Instant::now();
         let mut connection = self.endpoint.open().await?;
         registry.create_empty(&mut connection, tables).await?;
         connection.close().await;
-        load_rows(&self.endpoint, tables, Shard::WHOLE, self.connections, progress).await?;
+        let sent =
+            load_rows(&self.endpoint, tables, Shard::WHOLE, self.connections, progress).await?;
+        let counted: Vec<_> = tables.iter().cloned().zip(sent).collect();
         let loaded = started.elapsed();
 
+        // The largest first, so that none is left to run alone at the end.
+        let mut by_size = tables.to_vec();
+        by_size.sort_by_key(|table| std::cmp::Reverse(table.estimated_bytes));
         let indexing =
-            self.for_each_table(tables.to_vec(), Phase::Indexing, progress, |connection, table| {
+            self.for_each_table(by_size, Phase::Indexing, progress, |connection, table| {
                 Box::pin(async move {
                     for sql in connection.engine().finish_table(&table.table, table.rows) {
                         connection.run(sql).await.map_err(|error| {
@@ -169,21 +160,19 @@ impl Datasets {
             }
         };
         tokio::try_join!(indexing, early_flush)?;
-        if let Some((table, found)) = self.find_faults(tables.to_vec(), progress).await?.pop() {
-            let message = format!(
-                "After loading, {} should hold the ids 1 to {}, but it has {found}.",
-                table.table.name,
-                grouped(table.rows)
-            );
+        let untouched = counted.iter().cloned().map(|(table, rows)| (table.untouched(), rows));
+        if let Some((table, fault)) = self.find_faults(untouched.collect(), progress).await?.pop() {
+            let message = format!("After loading, {} {fault}.", table.table.name);
             return Err(Problem::new(ProblemCode::Database, message)
                 .advise("Check that nothing else writes to it."));
         }
 
         self.settle().await?;
         let mut connection = self.endpoint.open().await?;
-        Registry::mark_ready(&mut connection, tables).await?;
+        Registry::mark_ready(&mut connection, &counted).await?;
         connection.close().await;
-        Ok((loaded.as_secs_f64(), (started.elapsed() - loaded).as_secs_f64()))
+        let seconds = (loaded.as_secs_f64(), (started.elapsed() - loaded).as_secs_f64());
+        Ok((counted.iter().map(|(_, rows)| rows).sum(), seconds))
     }
 
     async fn settle(&self) -> Result<()> {
@@ -193,37 +182,28 @@ impl Datasets {
         settled.map_err(|error| error.explain("flush the dataset"))
     }
 
-    /// The tables whose rows are not as loaded, each with what was found instead.
+    /// Takes each table with the rows that were loaded. Returns those that are not as they should
+    /// be, each with what is wrong.
     async fn find_faults(
         &self,
-        tables: Vec<DatasetTable>,
+        tables: Vec<(DatasetTable, u64)>,
         progress: &Progress,
     ) -> Result<Vec<(DatasetTable, String)>> {
         let faults =
-            self.for_each_table(tables, Phase::Verifying, progress, |connection, table| {
+            self.for_each_table(tables, Phase::Verifying, progress, |connection, (table, rows)| {
                 Box::pin(async move {
-                    let (name, id, rows) =
-                        (&table.table.name, table.numbered_by, table.rows as i64);
-                    let found = connection
-                        .query_numbers(format!("SELECT count(*), min({id}), max({id}) FROM {name}"))
-                        .await;
-                    let found = found
-                        .map_err(|error| error.explain(&format!("verify {name}")))?
-                        .map(Option::unwrap_or_default);
-                    let [count, first, last] = found;
-                    Ok((found != [rows, rows.min(1), rows])
-                        .then(|| (table, format!("{count} rows with ids from {first} to {last}"))))
+                    Ok(table.find_fault(connection, rows).await?.map(|fault| (table, fault)))
                 })
             });
         Ok(faults.await?.into_iter().flatten().collect())
     }
 
-    async fn for_each_table<T: Send + 'static>(
+    async fn for_each_table<Job: Send + 'static, T: Send + 'static>(
         &self,
-        tables: Vec<DatasetTable>,
+        tables: Vec<Job>,
         phase: Phase,
         progress: &Progress,
-        work: loader::Work<DatasetTable, T>,
+        work: loader::Work<Job, T>,
     ) -> Result<Vec<T>> {
         let total = tables.len() as u64;
         if total > 0 {

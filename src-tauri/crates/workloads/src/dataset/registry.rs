@@ -12,13 +12,21 @@ use super::DatasetTable;
 use crate::{Effect, digest};
 
 const REGISTRY: &str = "dbdyno_datasets";
+/// Comes between a stamp and the number of rows.
+const ROWS: &str = "; rows ";
 
 pub(super) struct Registry {
     ours: Vec<String>,
     /// The present shapes of the tables that were asked about.
     stamps: HashMap<String, String>,
-    /// Each ready table's fingerprint and shape as loaded, and the number of runs that have written to it.
-    ready: HashMap<String, (String, u32)>,
+    ready: HashMap<String, Ready>,
+}
+
+struct Ready {
+    /// Its fingerprint and its shape, as loaded.
+    stamp: String,
+    rows: u64,
+    writing_runs: u32,
 }
 
 impl Registry {
@@ -45,10 +53,12 @@ impl Registry {
                 .query(format!("SELECT name, fingerprint, writing_runs FROM {REGISTRY}"))
                 .await;
             for row in rows.map_err(unusable)? {
-                if let [Some(name), Some(fingerprint), Some(runs)] = row.as_slice() {
-                    registry
-                        .ready
-                        .insert(name.clone(), (fingerprint.clone(), runs.parse().unwrap_or(0)));
+                if let [Some(name), Some(noted), Some(runs)] = row.as_slice()
+                    && let Some((stamp, rows)) = noted.rsplit_once(ROWS)
+                    && let (Ok(rows), Ok(writing_runs)) = (rows.parse(), runs.parse())
+                {
+                    let ready = Ready { stamp: stamp.into(), rows, writing_runs };
+                    registry.ready.insert(name.clone(), ready);
                 }
             }
         }
@@ -68,13 +78,17 @@ impl Registry {
     pub fn matches(&self, table: &DatasetTable) -> bool {
         let name = &table.table.name;
         let both = self.ready.get(name).zip(self.stamps.get(name));
-        both.is_some_and(|((noted, _), shape)| {
-            noted.strip_suffix(shape) == Some(&table.fingerprint)
+        both.is_some_and(|(ready, shape)| {
+            ready.stamp.strip_suffix(shape) == Some(&table.fingerprint)
         })
     }
 
     pub fn writing_runs(&self, table: &DatasetTable) -> u32 {
-        self.ready.get(&table.table.name).map_or(0, |(_, runs)| *runs)
+        self.ready.get(&table.table.name).map_or(0, |ready| ready.writing_runs)
+    }
+
+    pub fn loaded_rows(&self, table: &DatasetTable) -> u64 {
+        self.ready.get(&table.table.name).map_or(0, |ready| ready.rows)
     }
 
     pub async fn create_empty(
@@ -102,11 +116,16 @@ impl Registry {
         Ok(())
     }
 
-    pub async fn mark_ready(connection: &mut Connection, tables: &[DatasetTable]) -> Result<()> {
+    /// Takes each table with its number of rows.
+    pub async fn mark_ready(
+        connection: &mut Connection,
+        tables: &[(DatasetTable, u64)],
+    ) -> Result<()> {
         let dialect = connection.engine().dialect();
         let mut rows = Vec::new();
-        for DatasetTable { table, fingerprint, .. } in tables {
-            let stamp = format!("{fingerprint}{}", shape_stamp(connection, &table.name).await?);
+        for (DatasetTable { table, fingerprint, .. }, count) in tables {
+            let shape = shape_stamp(connection, &table.name).await?;
+            let stamp = format!("{fingerprint}{shape}{ROWS}{count}");
             rows.push(format!("('{}', {}, 0)", table.name, dialect.literal(&stamp)));
         }
         connection
@@ -122,6 +141,7 @@ impl Registry {
         effect: Effect,
     ) -> Result<()> {
         let change = match effect {
+            _ if tables.is_empty() => return Ok(()),
             Effect::Reads => return Ok(()),
             Effect::Updates => format!("UPDATE {REGISTRY} SET writing_runs = writing_runs + 1"),
             Effect::Spends => format!("DELETE FROM {REGISTRY}"),
@@ -146,19 +166,12 @@ impl Registry {
 }
 
 fn registry_table() -> Table {
-    let column = |name, kind| Column { name, kind, default: None };
-    Table {
-        name: REGISTRY.into(),
-        columns: vec![
-            column("name", ColumnType::Varchar(64)),
-            column("fingerprint", ColumnType::Varchar(1000)),
-            column("writing_runs", ColumnType::Integer),
-        ],
-        key: Key::Primary("name"),
-        indexes: Vec::new(),
-        storage_engine: None,
-        options: Default::default(),
-    }
+    let columns = [
+        Column::new("name", ColumnType::Varchar(64)),
+        Column::new("fingerprint", ColumnType::Varchar(1000)),
+        Column::new("writing_runs", ColumnType::Integer),
+    ];
+    Table::new(REGISTRY, columns, Key::Primary("name"))
 }
 
 /// Changes when someone adds or drops an index, or otherwise alters the table.

@@ -1,12 +1,10 @@
 //! The sbtest tables and their rows.
 
-use std::sync::Arc;
-
-use dbdyno_engines::{Column, ColumnType, Index, Key, Param, Table};
+use dbdyno_engines::{Column, ColumnType, Field, Index, Key, Table};
 
 use super::Oltp;
 use crate::{
-    dataset::DatasetTable,
+    dataset::{Census, DatasetTable},
     keys::Keys,
     random::{Random, below, seeded},
 };
@@ -29,9 +27,9 @@ static FOUR_DIGITS: [[u8; 4]; 10_000] = {
 };
 
 /// Groups of eleven random digits, joined by hyphens.
-pub(super) struct Digits<const LENGTH: usize>([u8; LENGTH]);
-pub(super) type C = Digits<119>;
-pub(super) type Pad = Digits<59>;
+pub(crate) struct Digits<const LENGTH: usize>([u8; LENGTH]);
+pub(crate) type C = Digits<119>;
+pub(crate) type Pad = Digits<59>;
 
 impl<const LENGTH: usize> Digits<LENGTH> {
     pub fn draw(random: &mut Random) -> Self {
@@ -56,8 +54,9 @@ pub(super) fn table_name(number: u32) -> String {
 
 pub(super) fn table(workload: &Oltp, number: u32, seed: u64) -> DatasetTable {
     let options = &workload.options;
-    let column = |name, kind, default| Column { name, kind, default };
-    let index = |prefix, columns| Index { name: format!("{prefix}_{number}"), columns };
+
+    let index =
+        |prefix, columns| Index { name: format!("{prefix}_{number}"), columns, local: false };
     let (auto_inc, no_key, indexed) =
         (options.flag("auto_inc"), options.flag("secondary"), options.flag("create_secondary"));
     let storage_engine = options.text("storage_engine");
@@ -66,40 +65,40 @@ pub(super) fn table(workload: &Oltp, number: u32, seed: u64) -> DatasetTable {
     let (rows, distribution) = (workload.loaded_rows(), workload.distribution);
     // The key distribution shapes k, as it does in sysbench.
     let keys = Keys::new(distribution, 1, rows.into());
-    DatasetTable {
-        fingerprint: format!(
-            "sysbench {DATA_VERSION}, seed {seed}, {rows} rows, {distribution:?}, auto_inc {auto_inc}, \
-             secondary {no_key}, create_secondary {indexed}, {storage_engine}, fresh {fresh}"
-        ),
-        table: Table {
-            name: table_name(number),
-            columns: vec![
-                column("id", if auto_inc { ColumnType::Serial } else { ColumnType::Integer }, None),
-                column("k", ColumnType::Integer, Some("0")),
-                column("c", ColumnType::Char(120), Some("''")),
-                column("pad", ColumnType::Char(60), Some("''")),
-            ],
-            key: if no_key { Key::Plain(index("xid", "id")) } else { Key::Primary("id") },
-            indexes: indexed.then(|| index("k", "k")).into_iter().collect(),
-            storage_engine: Some(storage_engine).filter(|engine| engine != "innodb"),
-            options: Default::default(),
-        },
-        rows: rows.into(),
-        estimated_bytes: u64::from(rows) * BYTES_PER_ROW,
-        numbered_by: "id",
-        // Ids are sent, not generated: some engines do not generate 1 to N.
-        write_batch: Arc::new(move |batch, out| {
-            let mut random = seeded(seed, &[DATA_VERSION.into(), number.into(), batch.number]);
-            for row in batch.rows {
-                let (k, c, pad) =
-                    (keys.draw(&mut random), C::draw(&mut random), Pad::draw(&mut random));
-                out.push(&[
-                    Param::Integer(row as i64 + 1),
-                    Param::Integer(k),
-                    Param::Text(c.as_str()),
-                    Param::Text(pad.as_str()),
-                ]);
-            }
-        }),
-    }
+    let fingerprint = format!(
+        "sysbench {DATA_VERSION}, seed {seed}, {rows} rows, {distribution:?}, auto_inc {auto_inc}, \
+         secondary {no_key}, create_secondary {indexed}, {storage_engine}, fresh {fresh}"
+    );
+    let table = Table {
+        name: table_name(number),
+        columns: columns(if auto_inc { ColumnType::Serial } else { ColumnType::Integer }),
+        key: if no_key { Key::Plain(index("xid", "id")) } else { Key::Primary("id") },
+        indexes: indexed.then(|| index("k", "k")).into_iter().collect(),
+        storage_engine: Some(storage_engine).filter(|engine| engine != "innodb"),
+        options: Default::default(),
+    };
+    // Ids are sent, not generated: some engines do not generate 1 to N.
+    DatasetTable::new(table, fingerprint, rows.into(), BYTES_PER_ROW, move |batch, out| {
+        let mut random = seeded(seed, &[DATA_VERSION.into(), number.into(), batch.number]);
+        for row in batch.units {
+            let (k, c, pad) =
+                (keys.draw(&mut random), C::draw(&mut random), Pad::draw(&mut random));
+            out.push(&[
+                Field::Integer(row as i64 + 1),
+                Field::Integer(k),
+                Field::Text(c.as_str()),
+                Field::Text(pad.as_str()),
+            ]);
+        }
+    })
+    .verified_by(Census::Numbered("id"))
+}
+
+pub(crate) fn columns(id: ColumnType) -> Vec<Column> {
+    vec![
+        Column::new("id", id),
+        Column::new("k", ColumnType::Integer).or("0"),
+        Column::new("c", ColumnType::Char(120)).or("''"),
+        Column::new("pad", ColumnType::Char(60)).or("''"),
+    ]
 }

@@ -1,6 +1,8 @@
 //! The ten kinds and their options. Defaults are sysbench's, but for the key distribution.
 
-use dbdyno_model::{OptionDomain, OptionInfo, Scalar, WorkloadInfo};
+use dbdyno_model::{OptionInfo, Scalar, WorkloadInfo};
+
+use crate::form::{basic, choice, decimal, flag, fresh, integer, only_when};
 
 const KINDS: [(&str, &str); 10] = [
     ("oltp_point_select", "Reads one row by its key."),
@@ -36,12 +38,7 @@ fn basics(kind: &str) -> Vec<OptionInfo> {
             "No effect here: as in sysbench, the insert is always plain text.",
             false,
         ),
-        _ => flag(
-            "prepared",
-            "Prepared",
-            "Prepared statements, or plain text with the values written in.",
-            true,
-        ),
+        _ => crate::form::prepared(true),
     };
     [
         integer("tables", "Tables", "How many tables share the load.", 1, (1, 1000)),
@@ -49,7 +46,7 @@ fn basics(kind: &str) -> Vec<OptionInfo> {
         choice("distribution", "Keys", "How keys are drawn. sysbench 1.0 defaults to special, which sends three quarters of the traffic to under 1% of the rows.", distributions),
         prepared,
     ]
-    .map(|option| OptionInfo { advanced: false, ..option })
+    .map(basic)
     .into()
 }
 
@@ -166,12 +163,7 @@ fn distributions() -> Vec<OptionInfo> {
 
 fn schema() -> Vec<OptionInfo> {
     vec![
-        flag(
-            "fresh",
-            "Fresh tables",
-            "Reloads tables that an earlier run has updated, so that no run inherits dead rows. It costs a load for each writing run.",
-            false,
-        ),
+        fresh(),
         flag(
             "auto_inc",
             "Generated ids",
@@ -192,53 +184,4 @@ fn schema() -> Vec<OptionInfo> {
             vec!["innodb", "rocksdb", "aria", "myisam", "memory"],
         ),
     ]
-}
-
-fn option(
-    name: &'static str,
-    label: &'static str,
-    help: &'static str,
-    domain: OptionDomain,
-    default: Scalar,
-) -> OptionInfo {
-    OptionInfo { name, label, help, domain, default, advanced: true, only_when: None }
-}
-
-fn only_when(option: OptionInfo, other: &'static str, value: Scalar) -> OptionInfo {
-    OptionInfo { only_when: Some((other, value)), ..option }
-}
-
-fn flag(name: &'static str, label: &'static str, help: &'static str, default: bool) -> OptionInfo {
-    option(name, label, help, OptionDomain::Flag, Scalar::Flag(default))
-}
-
-fn integer(
-    name: &'static str,
-    label: &'static str,
-    help: &'static str,
-    default: i64,
-    (min, max): (i64, i64),
-) -> OptionInfo {
-    option(name, label, help, OptionDomain::Integer { min, max }, Scalar::Integer(default))
-}
-
-fn decimal(
-    name: &'static str,
-    label: &'static str,
-    help: &'static str,
-    default: f64,
-    (min, max): (f64, f64),
-) -> OptionInfo {
-    option(name, label, help, OptionDomain::Decimal { min, max }, Scalar::Decimal(default))
-}
-
-/// The first choice is the default.
-fn choice(
-    name: &'static str,
-    label: &'static str,
-    help: &'static str,
-    choices: Vec<&'static str>,
-) -> OptionInfo {
-    let default = choices[0].into();
-    option(name, label, help, OptionDomain::Choice { choices }, default)
 }

@@ -1,6 +1,6 @@
 //! The ten OLTP workloads of sysbench 1.0.20, statement for statement.
 
-mod data;
+pub(crate) mod data;
 mod kinds;
 mod script;
 mod steps;
@@ -41,7 +41,7 @@ impl Family for Sysbench {
         Ok(())
     }
 
-    fn build(&self, kind: &str, options: Options) -> Box<dyn Workload> {
+    fn build(&self, kind: &str, options: Options) -> Result<Box<dyn Workload>> {
         let samples = options.count("gaussian_samples");
         let distribution = match options.text("distribution").as_str() {
             "gaussian" => Distribution::Gaussian { samples },
@@ -56,7 +56,7 @@ impl Family for Sysbench {
         };
         let steps = steps::of(kind, &|name| options.count(name));
         let transactional = kinds::is_transactional(kind) && !options.flag("skip_trx");
-        Box::new(Oltp { kind: kind.into(), distribution, steps, transactional, options })
+        Ok(Box::new(Oltp { kind: kind.into(), distribution, steps, transactional, options }))
     }
 }
 
@@ -94,8 +94,7 @@ impl Workload for Oltp {
                 counted(self.loaded_rows(), "row")
             ),
             format!("{} keys", options.text("distribution")),
-            if options.flag("prepared") { "prepared statements" } else { "plain-text statements" }
-                .into(),
+            options.protocol().into(),
         ];
         let partly_used = options.count("tables") > 1
             && self.steps.iter().all(|(step, _)| step.uses_first_table_only());
@@ -119,6 +118,10 @@ impl Workload for Oltp {
             true if changes_row_count || self.options.flag("fresh") => Effect::Spends,
             true => Effect::Updates,
         }
+    }
+
+    fn reviews_runs(&self) -> bool {
+        false
     }
 
     fn operations(&self) -> Vec<String> {
