@@ -1,13 +1,16 @@
-// `npm run bench`: DB Dyno against sysbench (docs/performance.md), and in the lab (docs/lab.md).
+// `npm run bench`: DB Dyno against sysbench and pgbench (docs/performance.md), and in the lab (docs/lab.md).
 
 import { existsSync, mkdirSync } from 'node:fs';
 import { availableParallelism, constants, cpus, release, totalmem } from 'node:os';
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { removeFolder, temporaryFolder } from '../tests/support';
+import { efficiency } from './benchmark/efficiency';
 import { type LabSettings, PLANTS, SETS, lab } from './benchmark/lab';
 import { loading } from './benchmark/loading';
+import { loaderMemory, terminalMemory } from './benchmark/memory';
 import { overhead } from './benchmark/overhead';
+import { pgbenchLoading, pgbenchTps } from './benchmark/pgbench';
 import { reactions } from './benchmark/reactions';
 import { type Finding, type Settings, markdown } from './benchmark/rounds';
 import { sampling } from './benchmark/sampling';
@@ -23,6 +26,11 @@ const CASES: Record<string, (settings: Settings & LabSettings) => Promise<Findin
   'mariadb-point': (settings) => overhead('MariaDB', 'oltp_point_select', settings),
   'mariadb-mixed': (settings) => overhead('MariaDB', 'oltp_read_write', settings),
   loading,
+  'pgbench-tps': pgbenchTps,
+  'pgbench-loading': pgbenchLoading,
+  'loader-memory': loaderMemory,
+  'terminal-memory': terminalMemory,
+  efficiency,
   reactions,
   sampling,
   lab,

@@ -123,7 +123,7 @@ export async function overhead(name: keyof typeof ENGINES, kind: Kind, settings:
       meets: (ratio) => Math.abs(ratio - 1) <= 0.1,
     });
     const windowsOf = (tool: Tool) => rounds.map((round) => round[tool]);
-    return [cpu, tps, serverIsTheLimit(subject, windowsOf('dbdyno'), windowsOf('sysbench'))];
+    return [cpu, tps, serverIsTheLimit(subject, windowsOf('dbdyno'), windowsOf('peer'))];
   } finally {
     await admin.close();
     await cli.dispose();
@@ -141,7 +141,7 @@ function serverIsTheLimit(subject: string, ours: Window[], theirs: Window[]): Fi
   return {
     measure: `${subject}: server's / client's core busy, %`,
     dbdyno: spell(busy(ours)),
-    sysbench: spell(busy(theirs)),
+    peer: spell(busy(theirs)),
     bar: 'over 90 / under 80',
     passed: [ours, theirs].map(busy).every(({ server, client }) => server > 90 && client < 80),
   };

@@ -9,21 +9,21 @@ export interface Settings {
   rows: number;
 }
 
-/** `control` is sysbench once more: how far it lies from itself is the machine's noise. */
-export type Tool = 'dbdyno' | 'sysbench' | 'control';
+/** `peer` is sysbench or pgbench, and `control` the same once more: how far it lies from itself is the machine's noise. */
+export type Tool = 'dbdyno' | 'peer' | 'control';
 export type Round<T> = Record<Tool, T>;
 
 export interface Finding {
   measure: string;
   dbdyno: string;
-  sysbench?: string;
+  peer?: string;
   ratio?: string;
   control?: string;
   bar: string;
   passed: boolean;
 }
 
-const TOOLS: Tool[] = ['dbdyno', 'sysbench', 'control'];
+const TOOLS: Tool[] = ['dbdyno', 'peer', 'control'];
 
 /** Over six rounds the tools run in every order, so that drift favours none of them. */
 export async function alternate<T>(
@@ -62,7 +62,7 @@ interface Comparison<T> {
 export function compare<T>(rounds: Round<T>[], comparison: Comparison<T>): Finding {
   const { measure, value, inverse, bar, meets } = comparison;
   const ratios = (tool: Tool) =>
-    rounds.map((round) => (value(round[tool]) / value(round.sysbench)) ** (inverse ? -1 : 1));
+    rounds.map((round) => (value(round[tool]) / value(round.peer)) ** (inverse ? -1 : 1));
   const spread = (all: number[]) =>
     `${median(all).toFixed(2)} (${Math.min(...all).toFixed(2)} to ${Math.max(...all).toFixed(2)})`;
   const typical = (tool: Tool) =>
@@ -72,7 +72,7 @@ export function compare<T>(rounds: Round<T>[], comparison: Comparison<T>): Findi
   return {
     measure,
     dbdyno: typical('dbdyno'),
-    sysbench: typical('sysbench'),
+    peer: typical('peer'),
     ratio: spread(ratios('dbdyno')),
     control: spread(ratios('control')),
     bar,
@@ -81,11 +81,11 @@ export function compare<T>(rounds: Round<T>[], comparison: Comparison<T>): Findi
 }
 
 export function markdown(findings: Finding[]): string {
-  const rows = findings.map(({ measure, dbdyno, sysbench, ratio, control, bar, passed }) => [
-    ...[measure, dbdyno, sysbench ?? '', ratio ?? '', control ?? '', bar],
+  const rows = findings.map(({ measure, dbdyno, peer, ratio, control, bar, passed }) => [
+    ...[measure, dbdyno, peer ?? '', ratio ?? '', control ?? '', bar],
     passed ? 'pass' : '**miss**',
   ]);
-  const head = ['measure', 'DB Dyno', 'sysbench', 'ratio', 'sysbench to itself', 'bar', 'result'];
+  const head = ['measure', 'DB Dyno', 'peer', 'ratio', 'peer to itself', 'bar', 'result'];
   return table(head, rows);
 }
 

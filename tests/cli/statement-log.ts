@@ -60,7 +60,7 @@ export async function sentDuring(server: DatabaseServer, action: () => Promise<u
     if (!byConnection.has(statement.connection)) byConnection.set(statement.connection, []);
     byConnection.get(statement.connection).push(statement);
   }
-  const isWork = ({ sql }: Logged) => /^BEGIN|sbtest/.test(sql);
+  const isWork = ({ sql }: Logged) => /^BEGIN|sbtest|WHERE aid/.test(sql);
   const work = (statements: Logged[]) => statements.filter(isWork).length;
   const [busiest] = [...byConnection.values()].sort((a, b) => work(b) - work(a));
   return busiest.slice(busiest.findIndex(isWork));

@@ -5,6 +5,7 @@ export * from './keyring';
 export * from './lab';
 export * from './mysql';
 export * from './paths';
+export * from './pgbench';
 export * from './ports';
 export * from './postgres';
 export * from './processes';

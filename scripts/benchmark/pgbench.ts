@@ -1,0 +1,90 @@
+// DB Dyno against the real pgbench: TPS where the server is the limit, and the time to load.
+
+import { Cli, type Database, output, pgbench, startPostgres } from '../../tests/support';
+import { separateCores } from './cpu';
+import { type Finding, type Settings, type Tool, alternate, compare } from './rounds';
+
+const CLIENTS = 8;
+const [RUN_SCALE, LOAD_SCALE] = [10, 30];
+/** The shortest run there is. The CLI cannot load without running. */
+const RUN_SECONDS = 1;
+
+export async function pgbenchTps({ binary, rounds, seconds }: Settings): Promise<Finding[]> {
+  const cores = separateCores();
+  const settings = { shared_buffers: '512MB', max_wal_size: '8GB' };
+  const server = await startPostgres({ cpus: String(cores.server), settings });
+  const cli = new Cli(binary);
+  const under = ['taskset', '-c', String(cores.client)];
+  const profile = (duration: number) =>
+    cli.profile({
+      workloads: [{ kind: 'pgbench_tpcb', scale: RUN_SCALE }],
+      clients: [CLIENTS],
+      duration,
+    });
+
+  // The history is the server's own count. Both tools empty it before a run.
+  async function measure(tool: Tool): Promise<number> {
+    await server.sql('VACUUM pgbench_accounts', 'CHECKPOINT');
+    if (tool === 'dbdyno') await cli.succeed(['run', profile(seconds)], { under });
+    else await output([...under, ...pgbench(server, `-c${CLIENTS}`, `-T${seconds}`)]);
+    return (await server.number('SELECT count(*) FROM pgbench_history')) / seconds;
+  }
+
+  try {
+    cli.inventory({ db: server.url });
+    // Both tools then work on these very tables.
+    await cli.succeed(['run', profile(3)]);
+    return [
+      compare(await alternate(rounds, measure), {
+        measure: 'PostgreSQL, pgbench_tpcb against pgbench: TPS',
+        value: (tps) => tps,
+        bar: '0.9 to 1.1',
+        meets: (ratio) => Math.abs(ratio - 1) <= 0.1,
+      }),
+    ];
+  } finally {
+    await cli.dispose();
+    await server.stop();
+  }
+}
+
+export async function pgbenchLoading({ binary, rounds }: Settings): Promise<Finding[]> {
+  const server = await startPostgres({ settings: { fsync: 'on' } });
+  const cli = new Cli(binary);
+  const workloads = [{ kind: 'pgbench_select_only', scale: LOAD_SCALE }];
+  const profile = cli.profile({ workloads, clients: [1], duration: RUN_SECONDS });
+
+  async function secondsToLoad(tool: Tool, db: Database): Promise<number> {
+    cli.inventory({ db: db.url });
+    const started = performance.now();
+    if (tool === 'dbdyno') await cli.succeed(['run', profile]);
+    else await output(pgbench(db, '-i', '-q', `-s${LOAD_SCALE}`));
+    return (performance.now() - started) / 1000 - (tool === 'dbdyno' ? RUN_SECONDS : 0);
+  }
+
+  async function measure(tool: Tool): Promise<number> {
+    const db = await server.createDatabase();
+    await server.sql('CHECKPOINT');
+    const seconds = await secondsToLoad(tool, db);
+    const found = await db.number('SELECT count(*) FROM pgbench_accounts');
+    if (found !== LOAD_SCALE * 100_000) throw new Error(`${tool} left ${found} accounts.`);
+    await server.sql(`DROP DATABASE ${db.database} WITH (FORCE)`);
+    return seconds;
+  }
+
+  try {
+    // DB Dyno ends a load with a checkpoint where it may. That belongs in its time.
+    await server.sql(`ALTER ROLE ${server.user} SUPERUSER`);
+    return [
+      compare(await alternate(Math.ceil(rounds / 2), measure), {
+        measure: `PostgreSQL, loading scale ${LOAD_SCALE} against pgbench -i: seconds`,
+        value: (seconds) => seconds,
+        bar: 'at most 1.1',
+        meets: (ratio) => ratio <= 1.1,
+      }),
+    ];
+  } finally {
+    await cli.dispose();
+    await server.stop();
+  }
+}
