@@ -10,7 +10,7 @@ const realServers = {
 export default defineConfig({
   test: {
     globalSetup: 'tests/support/scratch.ts',
-    // One group after another, so that the window has the machine to itself.
+
     projects: [
       {
         extends: './vite.config.ts',

@@ -1,6 +1,6 @@
 // Running other programs from the repository's root.
 
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
@@ -27,6 +27,23 @@ export function run([program = '', ...args]: string[], env: NodeJS.ProcessEnv = 
   });
   if (error) throw new Refusal(`Could not start ${program}: ${error.message}.`);
   if (status !== 0) throw new Refusal(`${program} ended with ${signal ?? `status ${status}`}.`);
+}
+
+/** Gives whether it succeeded. With `keep`, its output goes there and not to this terminal. */
+export function runBeside(
+  [program = '', ...args]: string[],
+  keep?: (output: Buffer) => void,
+): Promise<boolean> {
+  const output = keep ? 'pipe' : 'inherit';
+  const child = spawn(program, args, { cwd: repository, stdio: ['ignore', output, output] });
+  if (keep) for (const stream of [child.stdout, child.stderr]) stream?.on('data', keep);
+  return new Promise((resolve) => {
+    child.once('error', (error) => {
+      console.error(`Could not start ${program}: ${error.message}.`);
+      resolve(false);
+    });
+    child.once('close', (status) => resolve(status === 0));
+  });
 }
 
 /** A command's output, or nothing if it fails or does not exist. */

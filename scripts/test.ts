@@ -1,7 +1,7 @@
 // `npm test [-- STEP...]`: sets up what the tests need, then runs every step, even after a failure.
 
 import { buildFrontEnd } from './build';
-import { Refusal, announce, nodeTool, run, succeeds } from './commands';
+import { Refusal, announce, nodeTool, run, runBeside, succeeds } from './commands';
 import { provideBuildTools } from './prerequisites';
 import { TEST_PACKAGES, provideMysql, provideServers } from './servers';
 
@@ -21,38 +21,28 @@ const cargo = (command: string, ...more: string[]) => [
 const vitest = (...projects: string[]) =>
   nodeTool('vitest', ['run', ...projects.flatMap((project) => ['--project', project])]);
 
-interface Step {
-  commands: string[][];
-  needsBinaries?: boolean;
-}
-
-const STEPS: Record<string, Step> = {
-  format: {
-    commands: [['cargo', 'fmt', '--all', '--check'], nodeTool('prettier', ['--check', '.'])],
-  },
-  eslint: {
-    commands: [nodeTool('eslint', ['--max-warnings', '0', '--ignore-pattern', '.cache', '.'])],
-  },
-  types: {
-    commands: [
-      nodeTool('svelte-check', ['--fail-on-warnings']),
-      nodeTool('typescript', ['--project', 'scripts'], 'tsc'),
-    ],
-  },
-  unit: { commands: [vitest('unit', 'repository')] },
-  clippy: { commands: [nodeTool('tsx', ['scripts/warnings.ts'])], needsBinaries: true },
-  rust: { commands: [cargo('test', '--no-fail-fast')], needsBinaries: true },
-  cli: { commands: [vitest('cli')], needsBinaries: true },
-  window: { commands: [vitest('window')], needsBinaries: true },
+/** The commands of each step. */
+const STEPS = {
+  format: [['cargo', 'fmt', '--all', '--check'], nodeTool('prettier', ['--check', '.'])],
+  eslint: [nodeTool('eslint', ['--max-warnings', '0', '--ignore-pattern', '.cache', '.'])],
+  types: [
+    nodeTool('svelte-check', ['--fail-on-warnings']),
+    nodeTool('typescript', ['--project', 'scripts'], 'tsc'),
+  ],
+  unit: [vitest('unit', 'repository')],
+  clippy: [nodeTool('tsx', ['scripts/warnings.ts'])],
+  rust: [cargo('test', '--no-fail-fast')],
+  cli: [vitest('cli')],
+  window: [vitest('window')],
 };
+type Step = keyof typeof STEPS;
 
-function chosenSteps(names: string[]): [string, Step][] {
-  const unknown = names.find((name) => !Object.hasOwn(STEPS, name));
-  if (unknown) {
-    throw new Refusal(`There is no step "${unknown}". Steps: ${Object.keys(STEPS).join(', ')}.`);
-  }
-  return Object.entries(STEPS).filter(([name]) => names.length === 0 || names.includes(name));
+const wanted = process.argv.slice(2);
+const unknown = wanted.find((name) => !Object.hasOwn(STEPS, name));
+if (unknown) {
+  throw new Refusal(`There is no step "${unknown}". Steps: ${Object.keys(STEPS).join(', ')}.`);
 }
+const isWanted = (step: Step) => wanted.length === 0 || wanted.includes(step);
 
 function provideLinters(): void {
   if (['fmt', 'clippy'].every((tool) => succeeds(['cargo', tool, '--version']))) return;
@@ -62,35 +52,39 @@ function provideLinters(): void {
 
 const results: { name: string; passed: boolean; seconds: number }[] = [];
 
-function perform(name: string, commands: string[][]): boolean {
-  announce(name);
-  const started = Date.now();
+/** A step that runs `beside` another prints when it has ended. */
+async function perform(name: string, commands: string[][], beside = false): Promise<boolean> {
+  const [started, kept]: [number, Buffer[]] = [Date.now(), []];
+  const keep = beside ? (output: Buffer) => void kept.push(output) : undefined;
+  if (!beside) announce(name);
   let passed = true;
-  for (const command of commands) {
-    try {
-      run(command);
-    } catch (error) {
-      console.error((error as Error).message);
-      passed = false;
-    }
-  }
+  for (const command of commands) passed = (await runBeside(command, keep)) && passed;
+  if (beside) announce(`${name}\n${Buffer.concat(kept).toString()}`);
   results.push({ name, passed, seconds: Math.round((Date.now() - started) / 1000) });
   return passed;
 }
 
-const steps = chosenSteps(process.argv.slice(2));
+async function inTurn(steps: Step[], beside = false): Promise<void> {
+  for (const step of steps.filter(isWanted)) await perform(step, STEPS[step], beside);
+}
+
+async function build(): Promise<boolean> {
+  if (!(['clippy', 'rust', 'cli', 'window'] as const).some(isWanted)) return false;
+  if (!(await perform('build', [cargo('build', '--all-targets')]))) return false;
+  // It may link again, which must not happen under a running test.
+  await inTurn(['clippy']);
+  return true;
+}
+
 provideBuildTools();
 provideLinters();
 provideServers(TEST_PACKAGES, 'for the tests');
 provideMysql();
 buildFrontEnd();
 
-let built: boolean | undefined;
-for (const [name, step] of steps) {
-  // After a failed build, tests would pass or fail on the strength of an old binary.
-  if (step.needsBinaries && !(built ??= perform('build', [cargo('build', '--all-targets')]))) break;
-  perform(name, step.commands);
-}
+const [built] = await Promise.all([build(), inTurn(['format', 'eslint', 'types', 'unit'], true)]);
+// After a failed build, tests would pass or fail on the strength of an old binary.
+if (built) await Promise.all([inTurn(['cli']), inTurn(['rust', 'window'], true)]);
 
 announce('Summary');
 for (const { name, passed, seconds } of results) {
