@@ -135,3 +135,6 @@ fn doubts(summary: &Summary, new_orders: u64) -> Vec<Warning> {
     }
     warnings
 }
+
+#[cfg(test)]
+mod tests;
