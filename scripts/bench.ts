@@ -14,6 +14,7 @@ import { pgbenchLoading, pgbenchTps } from './benchmark/pgbench';
 import { reactions } from './benchmark/reactions';
 import { type Finding, type Settings, markdown } from './benchmark/rounds';
 import { sampling } from './benchmark/sampling';
+import { tpch } from './benchmark/tpch';
 import { buildRelease } from './build';
 import { Refusal, announce, ask } from './commands';
 import { binaryPath } from './layout';
@@ -33,6 +34,7 @@ const CASES: Record<string, (settings: Settings & LabSettings) => Promise<Findin
   efficiency,
   reactions,
   sampling,
+  tpch,
   lab,
 };
 

@@ -33,4 +33,5 @@ pub enum OptionDomain {
     Integer { min: i64, max: i64 },
     Decimal { min: f64, max: f64 },
     Choice { choices: Vec<&'static str> },
+    Text,
 }

@@ -4,15 +4,17 @@ use dbdyno_model::{Params, Problem, Result, WorkloadInfo, WorkloadSpec};
 
 use crate::{
     Workload,
+    htap::Htap,
     index_insert::IndexInsert,
     options::{self, Options},
     pgbench::Pgbench,
     sysbench::Sysbench,
     tpcc::Tpcc,
+    tpch::Tpch,
     workload::Family,
 };
 
-static FAMILIES: &[&dyn Family] = &[&Sysbench, &Pgbench, &IndexInsert, &Tpcc];
+static FAMILIES: &[&dyn Family] = &[&Sysbench, &Pgbench, &IndexInsert, &Tpcc, &Tpch, &Htap];
 
 pub fn catalogue() -> Vec<WorkloadInfo> {
     FAMILIES.iter().flat_map(|family| family.kinds()).collect()

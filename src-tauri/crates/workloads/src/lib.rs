@@ -4,14 +4,17 @@ mod catalogue;
 mod client;
 pub mod dataset;
 mod form;
+mod htap;
 mod index_insert;
 mod keys;
 mod options;
 mod pgbench;
 mod random;
 mod review;
+mod streams;
 mod sysbench;
 mod tpcc;
+mod tpch;
 mod workload;
 
 pub use catalogue::{build, catalogue, describe_kind, resolve, share_dataset};

@@ -62,6 +62,7 @@ fn check(option: &OptionInfo, value: &Scalar) -> Result<Scalar> {
             Ok(number) if (min..=max).contains(&number) => return Ok(Scalar::Decimal(number)),
             _ => format!("a number from {min} to {max}"),
         },
+        (OptionDomain::Text, _) => return Ok(Scalar::Text(value.to_string())),
         (OptionDomain::Choice { choices }, _) if choices.contains(&text.as_str()) => {
             return Ok(Scalar::Text(text));
         }
