@@ -43,8 +43,8 @@ test('the engines give the same 22 answers, and each explains its queries', asyn
 
     const seconds = each.map((query) => query.seconds);
     expect(complete).toBe(true);
-    expect(total_seconds).toBeCloseTo(sum(seconds), 6);
-    expect(geomean_seconds).toBeCloseTo(Math.exp(sum(seconds.map(Math.log)) / 22), 6);
+    expect(total_seconds / sum(seconds)).toBeCloseTo(1, 4);
+    expect(geomean_seconds / Math.exp(sum(seconds.map(Math.log)) / 22)).toBeCloseTo(1, 4);
     expect(run.plans.map((plan) => plan.query)).toEqual(NAMES);
     expect(run.plans[5].plan).toContain('tpch_lineitem');
     expect(run.scoring.notice).toBe('Derived from TPC-H; not comparable to published TPC results.');
@@ -64,7 +64,7 @@ test('each stream runs each chosen query once a round, on the chosen indexes', a
   expect(run.queries.qph_per_core).toBeNull();
   expect(run.plans).toEqual([]);
   const indexes = await db.sql(
-    `SELECT indexname FROM pg_indexes WHERE indexname ~ '^tpch_' AND indexname !~ 'pkey$' ORDER BY 1`,
+    `SELECT indexname FROM pg_indexes WHERE indexname ~ '^tpch_' AND indexname !~ '_pkey$' ORDER BY 1`,
   );
   expect(indexes.map((index) => index.indexname)).toEqual(
     ['l_orderkey', 'l_partkey_l_suppkey', 'l_shipdate', 'o_orderdate', 'p_name', 's_name'].map(

@@ -468,7 +468,7 @@ name: string, role: string, machine: string | null,
  */
 data_disks: Array<string>, wal_disks: Array<string>, };
 
-export type OptionDomain = { "type": "flag" } | { "type": "integer", min: number, max: number, } | { "type": "decimal", min: number, max: number, } | { "type": "choice", choices: Array<string>, };
+export type OptionDomain = { "type": "flag" } | { "type": "integer", min: number, max: number, } | { "type": "decimal", min: number, max: number, } | { "type": "choice", choices: Array<string>, } | { "type": "text" };
 
 export type OptionInfo = { name: string, label: string, help: string, domain: OptionDomain, default: Scalar,
 /**
