@@ -220,28 +220,49 @@ export type ExportKind = "results" | "ticks";
 
 export type Failure = "out_of_memory" | "server_died" | "knob" | "wrong_result";
 
+export type FigureData = { shape: FigureShape, measure: Measure,
 /**
- * A measure against clients.
+ * Every measure that some of the runs have.
  */
-export type FigureData = {
+measures: Array<Measure>,
+/**
+ * Absent where the measure brings its own x axis.
+ */
+against: string | null,
+/**
+ * Every param that could be on the x axis, with its label.
+ */
+axes: Array<[string, string]>,
 /**
  * Proposals, which the user may overwrite.
  */
 title: string, subtitle: string, x_label: string,
 /**
- * Every client count, rising.
+ * Every place on the x axis, rising. Those of groups count from 0, and a frontier has none.
  */
 x_values: Array<number>,
 /**
- * Whether the counts are spread so that they need a log scale. The label then says so.
+ * The same places in words.
+ */
+x_names: Array<string>,
+/**
+ * Whether the places are spread so that they need a log scale. The label then says so.
  */
 x_logarithmic: boolean,
 /**
  * With the unit and the better direction.
  */
-y_label: string, lines: Array<FigureLine>,
+y_label: string,
 /**
- * One paragraph each, printed inside the image.
+ * What all runs have in common, though it is not on an axis: "With 16 clients".
+ */
+held: string | null, lines: Array<FigureLine>,
+/**
+ * What the workloads require to be said of their results, printed inside the image.
+ */
+notices: Array<string>,
+/**
+ * One paragraph each, printed inside the image too.
  */
 conditions: Array<string>,
 /**
@@ -249,11 +270,21 @@ conditions: Array<string>,
  */
 caveats: Array<string>, };
 
-export type FigureLine = { label: string, points: Array<FigurePoint>, };
+/**
+ * One run of a frontier.
+ */
+export type FigureDot = { x: number, y: number, mix: string, };
+
+export type FigureLine = { label: string, points: Array<FigurePoint>,
+/**
+ * Only on a frontier.
+ */
+dots: Array<FigureDot>, };
 
 export type FigurePoint = { x: number,
 /**
- * The geometric mean of the runs. Absent where none finished: a gap, never a zero.
+ * The geometric mean of the runs. Absent where none finished, and where one is incomplete,
+ * since the others would flatter the line: a gap, never a zero.
  */
 y: number | null,
 /**
@@ -267,9 +298,26 @@ runs: Array<number>,
 /**
  * How many runs failed here.
  */
-failed: number, };
+failed: number,
+/**
+ * How many runs have no value because a query timed out or failed.
+ */
+incomplete: number,
+/**
+ * On a frontier, its transactional and analytical clients: "8+2".
+ */
+mix: string | null, };
 
-export type FigureSpec = { runs: Array<string>, measure: Measure, };
+export type FigureShape = "curves" | "bars" | "groups" | "frontier";
+
+/**
+ * A choice that is absent, or that none of the runs has, is made to suit the runs.
+ */
+export type FigureSpec = { runs: Array<string>, measure?: Measure,
+/**
+ * The param on the x axis: `clients`, or an option of the workload.
+ */
+against?: string, };
 
 /**
  * A pattern in one run, or across a session's runs.
@@ -444,7 +492,7 @@ export type Mark = { id: string, kind: MarkKind, from_seconds: number, to_second
 
 export type MarkKind = "outage" | "out_of_memory" | "checkpoint" | "vacuum";
 
-export type Measure = "tps" | "qps" | "latency_mean" | "latency_p50" | "latency_p95" | "latency_p99";
+export type Measure = "tps" | "qps" | "latency_mean" | "latency_p50" | "latency_p95" | "latency_p99" | "tpmc" | "efficiency" | "query_times" | "query_total" | "query_geomean" | "qph_per_core" | "queries_per_hour" | "frontier";
 
 export type Need = { "type": "secret" } & SecretRequest | { "type": "host_key" } & HostKey | { "type": "approval" } & Approval;
 
@@ -540,7 +588,7 @@ points: Array<[number, number | null]>, };
 /**
  * In the order of display.
  */
-export type PanelTopic = "throughput" | "latency" | "errors" | "generator" | "waits" | "wal" | "replica_lag" | "wal_operations" | "wal_latency" | "checkpoint_age" | "cache" | "dirty_pages" | "cleanup" | "contention" | "threads" | "round_trip" | "counter" | "cpu" | "disk_throughput" | "network" | "disk_operations" | "disk_wait" | "disk_queue" | "cores" | "server_cpu" | "throttling" | "memory" | "server_memory" | "swap" | "pressure" | "free_space" | "retransmits";
+export type PanelTopic = "throughput" | "latency" | "analytics" | "throughput_by_type" | "latency_by_type" | "errors" | "generator" | "waits" | "wal" | "replica_lag" | "wal_operations" | "wal_latency" | "checkpoint_age" | "cache" | "dirty_pages" | "cleanup" | "contention" | "threads" | "round_trip" | "counter" | "cpu" | "disk_throughput" | "network" | "disk_operations" | "disk_wait" | "disk_queue" | "cores" | "server_cpu" | "throttling" | "memory" | "server_memory" | "swap" | "pressure" | "free_space" | "retransmits";
 
 /**
  * A random value. Its type says which of the other keys apply.

@@ -1,4 +1,4 @@
-// With one client count there is no curve to draw, so each contender gets a named bar.
+// With one place on the x axis there is no curve to draw, so each contender gets a named bar.
 
 import type { ChartConfiguration, Scale } from 'chart.js';
 import type { FigureData } from '$lib/backend/types';
@@ -30,8 +30,8 @@ function annotate({ ctx, scales }: Chart, figure: FigureData, palette: Palette) 
     ctx.fillStyle = palette.ink;
     ctx.fillText(value, left, middle);
     ctx.fillStyle = palette.bad;
-    if (point.failed)
-      ctx.fillText(failureLabel(point), left + ctx.measureText(value).width, middle);
+    if (point.failed || point.incomplete)
+      ctx.fillText(failureLabel(point, figure), left + ctx.measureText(value).width, middle);
   });
   ctx.restore();
 }

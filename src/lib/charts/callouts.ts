@@ -51,8 +51,8 @@ export function drawFailures(chart: Chart, figure: FigureData, palette: Palette)
   ctx.font = font(11, 600);
   figure.lines.forEach((line, index) => {
     const style = lineStyle(palette, index);
-    for (const point of line.points.filter(({ failed }) => failed)) {
-      const text = failureLabel(point);
+    for (const point of line.points.filter(({ failed, incomplete }) => failed || incomplete)) {
+      const text = failureLabel(point, figure);
       const dx = ctx.measureText(text).width / 2 + 14;
       const box = { x: x.getPixelForValue(point.x), y: y.top + 12, dx, dy: 9 };
       while (boxes.some((other) => overlap(box, other))) box.y += 2 * box.dy + 2;
@@ -85,23 +85,34 @@ function lineBoxes(figure: FigureData, { x, y }: Scales): Box[] {
   );
 }
 
-/** Puts each value at the first free place beside its marker, or leaves it out. */
-export function drawValues(chart: Chart, figure: FigureData, palette: Palette, avoid: Box[]) {
+/** Puts each value, or on a frontier each mix of clients, at the first free place beside its marker, or leaves it out. */
+export function drawCallouts(chart: Chart, figure: FigureData, palette: Palette, avoid: Box[]) {
   const { ctx } = chart;
   const { x, y } = chart.scales as Scales;
   const markers = figure.lines
     .flatMap(({ points }, line) =>
-      points.flatMap(({ x: clients, y: value, runs, interval }) => {
+      points.flatMap(({ x: place, y: value, runs, interval, mix }) => {
         if (value === null) return [];
         const spread = [value, ...runs, ...(interval ?? [])].map((it) => y.getPixelForValue(it));
-        const at = { x: x.getPixelForValue(clients), y: y.getPixelForValue(value) };
-        return [{ line, value, ...at, top: Math.min(...spread), bottom: Math.max(...spread) }];
+        const at = { x: x.getPixelForValue(place), y: y.getPixelForValue(value) };
+        const text = mix ?? amount(value);
+        return [
+          { line, value, text, ...at, top: Math.min(...spread), bottom: Math.max(...spread) },
+        ];
       }),
     )
     .sort((a, b) => b.value - a.value);
   const taken = [
     ...avoid,
     ...lineBoxes(figure, { x, y }),
+    ...figure.lines.flatMap(({ dots }) =>
+      dots.map((dot) => ({
+        x: x.getPixelForValue(dot.x),
+        y: y.getPixelForValue(dot.y),
+        dx: 4,
+        dy: 4,
+      })),
+    ),
     ...markers.map(({ x, top, bottom }) => {
       return { x, y: (top + bottom) / 2, dx: 12, dy: (bottom - top) / 2 + 5 };
     }),
@@ -110,7 +121,7 @@ export function drawValues(chart: Chart, figure: FigureData, palette: Palette, a
   ctx.save();
   ctx.font = font(12, 600);
   for (const marker of markers) {
-    const text = amount(marker.value);
+    const { text } = marker;
     const size = { dx: ctx.measureText(text).width / 2 + 1, dy: 7 };
     const aside = size.dx + 13;
     const place = [

@@ -1,17 +1,17 @@
-// A measure against clients, one line for each contender: in a figure, and small in Live.
+// A measure against clients or an option, one line for each contender: in a figure, and small in Live.
 
 import type { ChartConfiguration, Plugin, Scale } from 'chart.js';
 import type { FigureData } from '$lib/backend/types';
-import { compact, count } from '$lib/text/quantities';
-import { drawFailures, drawValues, type Scales } from './callouts';
+import { compact } from '$lib/text/quantities';
+import { drawCallouts, drawFailures, type Scales } from './callouts';
 import { drawEstimate, reach } from './estimates';
 import { lineStyle, seriesColour, type Palette } from './palette';
 import type { Chart } from './setup';
 
-type Datum = { x: number; y: number | null };
+export type Datum = { x: number; y: number | null };
 
 /** Beyond this, numbers beside the points would hide the lines. */
-const MOST_LABELLED_LINES = 4;
+export const MOST_LABELLED_LINES = 4;
 
 export const axisNumber = (value: number | string): string =>
   Number(value).toLocaleString('en-US', { maximumSignificantDigits: 6 });
@@ -26,7 +26,7 @@ function xRange({ x_values, x_logarithmic }: FigureData, margin: number) {
   return { min: first - space, max: last + space };
 }
 
-/** Drops the labels of client counts that stand too close to tell apart. */
+/** Drops the labels of places that stand too close to tell apart. */
 function xTicks(figure: FigureData, scale: Scale, room: number) {
   const place = (value: number) => (figure.x_logarithmic ? Math.log(value) : value);
   const pixels = scale.maxWidth / (place(scale.max) - place(scale.min));
@@ -62,17 +62,41 @@ const annotations = (figure: FigureData, palette: Palette): Plugin => ({
   beforeDatasetsDraw: (chart) => drawEstimates(chart, figure, palette),
   afterDatasetsDraw(chart) {
     const failures = drawFailures(chart, figure, palette);
-    if (figure.lines.length <= MOST_LABELLED_LINES) drawValues(chart, figure, palette, failures);
+    if (figure.lines.length <= MOST_LABELLED_LINES) drawCallouts(chart, figure, palette, failures);
   },
 });
 
-export function curves(
-  figure: FigureData,
-  palette: Palette,
-  small: boolean,
-): ChartConfiguration<'line', Datum[]> {
-  const ticks = { color: palette.soft, font: { size: small ? 10 : 12.5 }, padding: small ? 5 : 8 };
-  const datasets = figure.lines.map((line, index) => {
+const tickStyle = (palette: Palette, small: boolean) => ({
+  color: palette.soft,
+  font: { size: small ? 10 : 12.5 },
+  padding: small ? 5 : 8,
+});
+
+export const axisTitle = (text: string, palette: Palette) => ({
+  display: true,
+  text,
+  color: palette.soft,
+  font: { size: 13, weight: 500 },
+  padding: 0,
+});
+
+/** From zero to at least `top`. */
+export const valueScale = (top: number, palette: Palette, small: boolean) => ({
+  type: 'linear' as const,
+  min: 0,
+  suggestedMax: top,
+  grid: { color: palette.grid, drawTicks: false },
+  border: { display: false },
+  ticks: {
+    ...tickStyle(palette, small),
+    maxTicksLimit: small ? 5 : 10,
+    maxRotation: 0,
+    callback: small ? (value: number | string) => compact(Number(value)) : axisNumber,
+  },
+});
+
+export function lineDatasets(figure: FigureData, palette: Palette, small: boolean) {
+  return figure.lines.map((line, index) => {
     const style = lineStyle(palette, index);
     return {
       data: line.points.map(({ x, y }) => ({ x, y })),
@@ -87,39 +111,35 @@ export function curves(
       clip: false as const,
     };
   });
+}
+
+export function curves(
+  figure: FigureData,
+  palette: Palette,
+  small: boolean,
+): ChartConfiguration<'line', Datum[]> {
   return {
     type: 'line',
-    data: { datasets },
+    data: { datasets: lineDatasets(figure, palette, small) },
     options: {
       scales: {
         x: {
           type: figure.x_logarithmic ? 'logarithmic' : 'linear',
           ...xRange(figure, 0.05),
-          title: {
-            display: !small,
-            text: figure.x_label,
-            color: palette.soft,
-            font: { size: 13, weight: 500 },
-            padding: 0,
-          },
+          title: { ...axisTitle(figure.x_label, palette), display: !small },
           grid: { drawOnChartArea: false, tickColor: palette.axis, tickLength: small ? 0 : 5 },
           border: { color: palette.axis },
-          ticks: { ...ticks, autoSkip: false, maxRotation: 0, callback: (at) => count(Number(at)) },
+          ticks: {
+            ...tickStyle(palette, small),
+            autoSkip: false,
+            maxRotation: 0,
+            callback: (at) => figure.x_names[figure.x_values.indexOf(Number(at))],
+          },
           afterBuildTicks(scale) {
             scale.ticks = xTicks(figure, scale, small ? 30 : 48);
           },
         },
-        y: {
-          min: 0,
-          suggestedMax: reach(figure) * 1.06,
-          grid: { color: palette.grid, drawTicks: false },
-          border: { display: false },
-          ticks: {
-            ...ticks,
-            maxTicksLimit: small ? 5 : 10,
-            callback: small ? (value) => compact(Number(value)) : axisNumber,
-          },
-        },
+        y: valueScale(reach(figure) * 1.06, palette, small),
       },
     },
     plugins: small ? [] : [annotations(figure, palette)],

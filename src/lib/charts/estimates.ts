@@ -14,8 +14,10 @@ export function reach(figure: FigureData): number {
   return Math.max(runs, Math.min(intervals, runs * MOST_HEADROOM)) || 1;
 }
 
-export const failureLabel = ({ failed, y }: FigurePoint): string =>
-  y === null && failed === 1 ? 'failed' : `${failed} failed`;
+export function failureLabel({ failed, incomplete, y }: FigurePoint, figure: FigureData): string {
+  if (incomplete) return figure.measure === 'query_times' ? 'no answer' : 'incomplete';
+  return y === null && failed === 1 ? 'failed' : `${failed} failed`;
+}
 
 interface Track {
   /** The pixel of a value, moved sideways by `aside`. */

@@ -3,17 +3,18 @@
 
 import type { ChartConfiguration, Plugin } from 'chart.js';
 import type { FigureData } from '$lib/backend/types';
-import { counted } from '$lib/text/quantities';
 import { BAR_NAME, bars } from './bars';
 import { curves } from './curves';
+import { frontier } from './frontier';
+import { groups } from './groups';
 import { Lettering } from './lettering';
-import { lineStyle, type Palette } from './palette';
+import { areaStyle, faded, lineStyle, type Palette } from './palette';
 import { Chart } from './setup';
 
 export const FIGURE_WIDTH = 900;
 export const EXPORT_SCALE = 3;
 const MARGIN = 36;
-const CURVES_HEIGHT = 400;
+const PLOT_HEIGHT = 400;
 
 function head(ctx: CanvasRenderingContext2D, figure: FigureData, palette: Palette): Lettering {
   const text = new Lettering(ctx, FIGURE_WIDTH - 2 * MARGIN);
@@ -21,15 +22,20 @@ function head(ctx: CanvasRenderingContext2D, figure: FigureData, palette: Palett
   text.paragraph(figure.title, { size: 22, weight: 650, colour: palette.ink });
   text.paragraph(figure.subtitle, { size: 14, colour: palette.soft });
   text.space(16);
-  if (figure.x_values.length > 1) {
-    const entries = figure.lines.map(({ label }, at) => ({ label, style: lineStyle(palette, at) }));
+  if (figure.shape !== 'bars') {
+    const entries = figure.lines.map(({ label }, at) => {
+      const style = lineStyle(palette, at);
+      return {
+        label,
+        style: figure.shape === 'groups' ? areaStyle(faded(style.colour, 0.8)) : style,
+      };
+    });
     text.legend(entries, { size: 13, weight: 500, colour: palette.ink });
     text.space(12);
     text.paragraph(figure.y_label, { size: 13, weight: 500, colour: palette.soft });
     text.space(14);
-  } else {
-    const clients = counted(figure.x_values[0] ?? 0, 'client');
-    text.paragraph(`With ${clients}`, { size: 13, weight: 500, colour: palette.soft });
+  } else if (figure.held) {
+    text.paragraph(figure.held, { size: 13, weight: 500, colour: palette.soft });
     text.space(4);
   }
   return text;
@@ -40,6 +46,10 @@ function foot(ctx: CanvasRenderingContext2D, figure: FigureData, palette: Palett
   text.space(14);
   text.rule(palette.grid);
   text.space(12);
+  for (const notice of figure.notices) {
+    text.paragraph(notice, { size: 11.5, weight: 600, colour: palette.soft });
+    text.space(6);
+  }
   for (const caveat of figure.caveats) {
     text.paragraph(caveat, { size: 11.5, weight: 500, colour: palette.warn }, '▲');
     text.space(2);
@@ -54,8 +64,9 @@ function foot(ctx: CanvasRenderingContext2D, figure: FigureData, palette: Palett
 }
 
 function plot(figure: FigureData, palette: Palette, text: Lettering) {
-  if (figure.x_values.length > 1) {
-    return { config: curves(figure, palette, false), height: CURVES_HEIGHT };
+  if (figure.shape !== 'bars') {
+    const draw = { curves, frontier, groups }[figure.shape];
+    return { config: draw(figure, palette, false), height: PLOT_HEIGHT };
   }
   const names = figure.lines.map(({ label }) => text.lines(label, BAR_NAME, BAR_NAME.width));
   const row = Math.max(names.length > 5 ? 38 : 60, ...names.map((name) => name.length * 16 + 10));

@@ -85,3 +85,8 @@ export function lineStyle(palette: Palette, index: number): LineStyle {
   const dash = DASHES[round % DASHES.length] ?? [];
   return { colour, fill: round % 2 ? palette.paper : colour, dash, pointStyle, rotation, scale };
 }
+
+/** In a legend, what stands for a bar or a filled area. */
+export function areaStyle(fill: string): LineStyle {
+  return { colour: 'transparent', fill, dash: [], pointStyle: 'rect', rotation: 0, scale: 1.9 };
+}

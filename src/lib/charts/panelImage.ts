@@ -2,7 +2,7 @@
 
 import { isLoud, markColour } from './annotations';
 import { Lettering } from './lettering';
-import { faded, type LineStyle } from './palette';
+import { areaStyle, faded, type LineStyle } from './palette';
 import { OVERLAID_DASH, PanelChart, type PanelScene } from './panel';
 
 const WIDTH = 675;
@@ -14,6 +14,7 @@ export interface Caption {
   title: string;
   /** One for each run. */
   subtitles: string[];
+  notices: string[];
   caveats: string[];
   conditions: string[];
 }
@@ -23,7 +24,6 @@ type Subject = Pick<PanelScene, 'panel' | 'traces' | 'axis' | 'palette'>;
 const line = (colour: string, dash: number[] = []): LineStyle => {
   return { colour, fill: colour, dash, pointStyle: 'rect', rotation: 0, scale: 0 };
 };
-const area = (fill: string): LineStyle => ({ ...line('transparent'), fill, scale: 1.9 });
 
 function legend({ panel, traces, axis, palette }: Subject) {
   const seen = axis.marks.filter(
@@ -31,12 +31,12 @@ function legend({ panel, traces, axis, palette }: Subject) {
   );
   return [
     ...traces.map(({ label, colour, muted, own }) => {
-      const solid = panel.stacked ? area(faded(colour, muted ? 0.3 : 0.75)) : line(colour);
+      const solid = panel.stacked ? areaStyle(faded(colour, muted ? 0.3 : 0.75)) : line(colour);
       return { label, style: own ? solid : line(colour, OVERLAID_DASH) };
     }),
     ...new Map(
       seen.map((mark) => {
-        const style = area(faded(markColour(palette, mark.kind), isLoud(mark) ? 0.25 : 0.4));
+        const style = areaStyle(faded(markColour(palette, mark.kind), isLoud(mark) ? 0.25 : 0.4));
         return [mark.kind, { label: mark.label, style }];
       }),
     ).values(),
@@ -59,6 +59,7 @@ function words(ctx: CanvasRenderingContext2D, subject: Subject, caption: Caption
   below.space(8);
   below.rule(grid);
   below.space(9);
+  for (const text of caption.notices) below.paragraph(text, { size: 9, weight: 600, colour: soft });
   for (const text of caption.caveats)
     below.paragraph(text, { size: 9, weight: 500, colour: warn }, '▲');
   for (const text of caption.conditions) below.paragraph(text, { size: 9, colour: faint });

@@ -37,6 +37,9 @@ export const shownLines = ({ topic, lines }: Panel): Panel['lines'] =>
 
 function ordered(panel: Panel, palette: Palette) {
   const lines = shownLines(panel);
+  // Types appear in the order in which they first complete, but keep their colours from run to run.
+  if (panel.topic.endsWith('_by_type'))
+    return lines.toSorted((a, b) => a.label.localeCompare(b.label));
   if (panel.topic !== 'waits') return lines;
   const classes = [...Object.keys(waitColours(palette)), IDLE_CLASS];
   return lines.toSorted((a, b) => classes.indexOf(a.label) - classes.indexOf(b.label));

@@ -13,11 +13,20 @@ const failureLabels: Record<Failure, string> = {
   out_of_memory: 'Out of memory',
   server_died: 'Server died',
   knob: 'Knob failed',
+  wrong_result: 'Wrong result',
 };
+
+export const failedChecks = ({ checks }: RunReport): number =>
+  checks.filter(({ passed }) => !passed).length;
 
 /** The status, or the kind of failure where it is known. */
 export const outcomeOf = (run: RunReport): string =>
   run.failure ? failureLabels[run.failure] : statusLabels[run.status];
+
+export const checksOutcome = (run: RunReport): string =>
+  failedChecks(run)
+    ? `${failedChecks(run)} of ${run.checks.length} failed`
+    : `${run.checks.length} passed`;
 
 /** A session that reached its end has a reason only if it left something changed. */
 export const sessionReason = ({

@@ -33,6 +33,7 @@ export function openFigure(report: SessionReport, workload?: string): void {
   const ended = report.runs.filter(hasEnded);
   const shown = workload ?? ended.find((run) => run.status === 'ok')?.workload;
   const runs = ended.filter((run) => run.workload === shown).map((run) => run.id);
-  Object.assign(preferences.figure, { picks: { [report.session]: runs }, title: '', subtitle: '' });
+  const proposals = { measure: undefined, against: undefined, title: '', subtitle: '' };
+  Object.assign(preferences.figure, { picks: { [report.session]: runs }, ...proposals });
   go('figures');
 }

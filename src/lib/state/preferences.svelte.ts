@@ -8,7 +8,9 @@ export type Screen = 'start' | 'targets' | 'plan' | 'live' | 'sessions' | 'figur
 export interface FigureChoices {
   /** Run ids by session. */
   picks: Record<string, string[]>;
-  measure: Measure;
+  /** Absent takes the one that suits the runs. */
+  measure?: Measure;
+  against?: string;
   /** Empty takes the proposed one. */
   title: string;
   subtitle: string;
@@ -48,7 +50,7 @@ export const preferences: Preferences = $state({
   theme: 'system',
   screen: 'start',
   draft: blankProfile(),
-  figure: { picks: {}, measure: 'tps', title: '', subtitle: '', background: 'light' },
+  figure: { picks: {}, title: '', subtitle: '', background: 'light' },
   targetTests: {},
   machineTests: {},
 });

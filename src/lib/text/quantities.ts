@@ -31,6 +31,9 @@ export function compact(value: Measured): string {
   return value < 1000 ? threeDigits.format(value) : shortened.format(value).replace('K', 'k');
 }
 
+export const percent = (value: Measured): string =>
+  value == null ? ABSENT : `${value.toFixed(1)}%`;
+
 export const counted = (value: number, noun: string): string =>
   `${count(value)} ${noun}${value === 1 ? '' : 's'}`;
 

@@ -4,6 +4,7 @@
   import { savePng } from '$lib/backend/files';
   import type { FigureData } from '$lib/backend/types';
   import { figurePng } from '$lib/charts/figure';
+  import FigurePreview from '$lib/charts/FigurePreview.svelte';
   import FigureTable from '$lib/charts/FigureTable.svelte';
   import { paletteFor } from '$lib/charts/palette';
   import { searchSessions } from '$lib/runs/search';
@@ -21,7 +22,6 @@
   import SearchBox from '$lib/ui/SearchBox.svelte';
   import Segments from '$lib/ui/Segments.svelte';
   import Controls from './Controls.svelte';
-  import Preview from './Preview.svelte';
   import SessionPicks from './SessionPicks.svelte';
 
   const views = [
@@ -52,7 +52,8 @@
 
   $effect(() => {
     if (!runs.length) return proposal.reset();
-    proposal.run(() => call('figure', { figure: { runs, measure: choices.measure } }));
+    const { measure, against } = choices;
+    proposal.run(() => call('figure', { figure: { runs, measure, against } }));
   });
 
   async function save(shown: FigureData) {
@@ -102,7 +103,7 @@
     <div class="flex min-w-0 flex-1 flex-col overflow-y-scroll p-5 *:shrink-0">
       <ProblemNote problem={proposal.problem} />
       {#if figure && view === 'figure'}
-        <Preview {figure} {palette} />
+        <FigurePreview {figure} {palette} />
       {:else if figure}
         <div class="card pb-3">
           <FigureTable {figure} />

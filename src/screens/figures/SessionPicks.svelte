@@ -3,10 +3,11 @@
   import { call } from '$lib/backend/call';
   import type { RunReport, SessionListing } from '$lib/backend/types';
   import { matrix } from '$lib/runs/matrix';
+  import { headline } from '$lib/runs/scores';
   import { hasEnded, outcomeOf } from '$lib/runs/status';
   import { preferences } from '$lib/state/preferences.svelte';
   import { Task } from '$lib/state/task.svelte';
-  import { amount, counted, moment } from '$lib/text/quantities';
+  import { counted, moment } from '$lib/text/quantities';
   import ProblemNote from '$lib/ui/ProblemNote.svelte';
   import PickRow from './PickRow.svelte';
 
@@ -67,7 +68,7 @@
           {#each columns.flat() as run (run.id)}
             <PickRow
               label="{counted(run.clients, 'client')}, #{run.repeat}"
-              detail={run.status === 'ok' ? `${amount(run.tps)} TPS` : outcomeOf(run).toLowerCase()}
+              detail={run.status === 'ok' ? headline(run) : outcomeOf(run).toLowerCase()}
               {...row([run])}
             />
           {/each}

@@ -4,6 +4,7 @@
   import { sessionReason } from '$lib/runs/status';
   import { navigation } from '$lib/state/navigation.svelte';
   import { sessions } from '$lib/state/sessions.svelte';
+  import Disclaimer from '$lib/ui/Disclaimer.svelte';
   import Note from '$lib/ui/Note.svelte';
   import ProblemNote from '$lib/ui/ProblemNote.svelte';
   import Curve from './Curve.svelte';
@@ -70,6 +71,7 @@
     <aside class="flex w-66 shrink-0 flex-col gap-2 py-2.5 pr-1.5 pl-2.5">
       <Matrix {runs} shown={run.id} {onpick} />
       <Curve runs={runs.filter(({ workload }) => workload === run.workload)} />
+      <Disclaimer cells={overlaid ? [...runs, overlaid.run] : runs} class="px-1" />
     </aside>
     <div
       class="flex min-w-0 flex-1 flex-col gap-2 overflow-x-hidden overflow-y-auto py-2.5 pr-2.5 pl-0.5 *:shrink-0"

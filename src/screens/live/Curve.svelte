@@ -1,10 +1,12 @@
 <script lang="ts">
   import { call } from '$lib/backend/call';
-  import type { FigureData, RunReport } from '$lib/backend/types';
+  import type { FigureData, Measure, RunReport } from '$lib/backend/types';
   import { curves } from '$lib/charts/curves';
   import FigureTable from '$lib/charts/FigureTable.svelte';
+  import { frontier } from '$lib/charts/frontier';
   import { paletteFor, seriesColour } from '$lib/charts/palette';
   import { Chart } from '$lib/charts/setup';
+  import { hasTpmc, isMixed, isQueryRun } from '$lib/runs/shape';
   import { hasEnded } from '$lib/runs/status';
   import { Task } from '$lib/state/task.svelte';
   import { isDark } from '$lib/state/theme';
@@ -21,28 +23,44 @@
     runs.some((run) => run.status === 'ok') &&
       JSON.stringify(runs.filter(hasEnded).map(({ id }) => id)),
   );
+  const [measure, name] = $derived.by((): [Measure, string] => {
+    if (runs.some(isMixed)) return ['frontier', 'queries/h'];
+    if (runs.some(isQueryRun)) return ['query_total', 'total s'];
+    return runs.some(hasTpmc) ? ['tpmc', 'tpmC'] : ['tps', 'TPS'];
+  });
+  const title = $derived(measure === 'frontier' ? 'Frontier so far' : 'Curve so far');
+  const across = $derived(
+    measure === 'frontier'
+      ? runs.some(hasTpmc)
+        ? 'tpmC'
+        : 'TPS'
+      : (figure.value?.against ?? 'clients').replaceAll('_', ' '),
+  );
   let asTable = $state(false);
 
   $effect(() => {
     if (!ended) return figure.reset();
     const ids = JSON.parse(ended) as string[];
-    figure.run(() => call('figure', { figure: { runs: ids, measure: 'tps' } }));
+    figure.run(() => call('figure', { figure: { runs: ids, measure } }));
   });
 
   const draw = (data: FigureData) => (canvas: HTMLCanvasElement) => {
-    const chart = new Chart(canvas, curves(data, palette, true));
+    const chart = new Chart(
+      canvas,
+      (data.shape === 'frontier' ? frontier : curves)(data, palette, true),
+    );
     return () => chart.destroy();
   };
 </script>
 
 <Tile
   class="shrink-0"
-  title="Curve so far"
-  unit="TPS by clients"
+  {title}
+  unit="{name} by {across}"
   ontable={figure.value && (() => (asTable = true))}
 >
   {#if figure.value}
-    <div class="mx-auto mt-1" role="img" aria-label="TPS against clients">
+    <div class="mx-auto mt-1" role="img" aria-label="{name} against {across}">
       <canvas width="228" height="150" {@attach draw(figure.value)}></canvas>
     </div>
     <ul class="max-h-28 overflow-auto px-3 pb-2.5 text-xs text-soft">
@@ -64,7 +82,7 @@
 </Tile>
 
 {#if asTable && figure.value}
-  <Dialog title="Curve so far" wide onclose={() => (asTable = false)}>
+  <Dialog {title} wide onclose={() => (asTable = false)}>
     <FigureTable figure={figure.value} />
   </Dialog>
 {/if}

@@ -20,14 +20,24 @@
     timeline: Timeline;
     view: View;
     overlaid: SessionRun | undefined;
+    /** The overlaid run's. */
+    other: Timeline;
     onoverlay: (other?: SessionRun) => void;
     /** Goes between the overview and the rest. */
     children: Snippet;
   }
 
-  let { report, run, timeline, view, overlaid, onoverlay, children }: Props = $props();
+  let {
+    report,
+    run,
+    timeline,
+    view,
+    overlaid,
+    other = $bindable(),
+    onoverlay,
+    children,
+  }: Props = $props();
 
-  let other = $state.raw(emptyTimeline());
   let problem = $state.raw<Problem>();
   const servers = $derived(serversOf({ report, run }));
   // Apart, so that the axis stays the same object, and no panel is redrawn without need.

@@ -11,6 +11,7 @@
   import type { Activity, Control, RunReport, SessionReport } from '$lib/backend/types';
   import { numberOf } from '$lib/runs/attempts';
   import { workloadTitle } from '$lib/runs/matrix';
+  import { hasFixedLength } from '$lib/runs/shape';
   import { openFigure, openLive, openSession } from '$lib/state/navigation.svelte';
   import { notices } from '$lib/state/notices.svelte';
   import { counted, duration } from '$lib/text/quantities';
@@ -48,6 +49,11 @@
         report.runs.every(({ status }) => status !== 'pending')),
   );
   const phase = $derived(activity && describePhase(activity));
+  const hasFixedEnd = $derived(
+    report.runs.every(
+      (each) => hasFixedLength(each) || !['pending', 'running'].includes(each.status),
+    ),
+  );
   const drawable = $derived(
     report.runs.some(({ status, workload }) => status === 'ok' && workload === run.workload),
   );
@@ -100,7 +106,9 @@
           {phase.detail && `· ${phase.detail}`}
         </p>
         <p class="text-sm text-faint">
-          {duration(activity.session_seconds_left)} left in the session
+          {hasFixedEnd
+            ? `${duration(activity.session_seconds_left)} left in the session`
+            : 'The session has no fixed length'}
         </p>
       </div>
       <div

@@ -1,8 +1,9 @@
 <script lang="ts">
   import type { RunReport, RunStatus } from '$lib/backend/types';
   import { matrix } from '$lib/runs/matrix';
+  import { headlinesOf, type Score } from '$lib/runs/scores';
   import { outcomeOf } from '$lib/runs/status';
-  import { compact, counted } from '$lib/text/quantities';
+  import { ABSENT, compact, counted } from '$lib/text/quantities';
   import { verdictLabels } from '$lib/text/verdicts';
   import Unsafe from '$lib/ui/Unsafe.svelte';
 
@@ -26,8 +27,13 @@
 
   const reveal = (cell: HTMLElement) => cell.scrollIntoView({ block: 'nearest' });
 
-  const brief = (run: RunReport) =>
-    run.status === 'ok' ? compact(run.tps) : run.failure === 'out_of_memory' && 'OOM';
+  /** A line for each of the block's scores, or none where a sign says more. */
+  function brief(run: RunReport, scores: Score[]): string[] {
+    if (run.status !== 'ok') return run.failure === 'out_of_memory' ? ['OOM'] : [];
+    return scores.map(({ applies, fallsShort, text }) =>
+      !applies(run) ? ABSENT : fallsShort?.(run) ? 'incomplete' : text(run, compact),
+    );
+  }
 
   const describe = (run: RunReport) =>
     `${run.contender}, ${counted(run.clients, 'client')}, repeat ${run.repeat}: ${outcomeOf(run)}`;
@@ -41,13 +47,17 @@
 
 <section class="card flex min-h-0 flex-col" aria-label="Matrix">
   <h2 class="flex items-baseline gap-1.5 px-3 pt-2 text-sm font-semibold">
-    Matrix <span class="text-xs font-normal text-faint">TPS by clients, one cell a run</span>
+    Matrix <span class="text-xs font-normal text-faint">by clients, one cell a run</span>
   </h2>
   <div class="flex flex-col gap-3 overflow-auto p-3 pt-2">
     {#each matrix(runs) as block (block.title)}
       {const numbered = $derived(block.clients.length <= MOST_COLUMNS_WITH_NUMBERS)}
+      {const scores = $derived(headlinesOf(block.rows.flatMap(({ columns }) => columns.flat())))}
       <div class="text-xs">
-        <h3 class="font-medium wrap-anywhere">{block.title}</h3>
+        <h3 class="flex flex-wrap justify-between gap-x-2 font-medium wrap-anywhere">
+          {block.title}
+          <span class="font-normal text-faint">{scores.map(({ title }) => title).join(' · ')}</span>
+        </h3>
         <div class="flex gap-0.75 border-b border-line pb-0.5 text-faint">
           {#each block.clients as clients (clients)}
             <span class={['min-w-4 flex-1 text-center', !numbered && 'text-[9px]']}>{clients}</span>
@@ -65,7 +75,8 @@
                   {const [classes, sign] = $derived(looks[run.status])}
                   <button
                     class={[
-                      'relative h-5 scroll-m-8 overflow-hidden rounded-sm tabular-nums hover:ring-1 hover:ring-edge aria-[current]:ring-2 aria-[current]:ring-accent',
+                      'relative scroll-m-8 overflow-hidden rounded-sm tabular-nums hover:ring-1 hover:ring-edge aria-[current]:ring-2 aria-[current]:ring-accent',
+                      numbered && scores.length > 1 ? 'h-8 leading-3.5' : 'h-5',
                       classes,
                     ]}
                     aria-label={describe(run)}
@@ -74,7 +85,11 @@
                     onclick={() => onpick(run)}
                     {@attach run.id === shown && reveal}
                   >
-                    {(numbered && brief(run)) || sign}
+                    {#each numbered ? brief(run, scores) : [] as text, line (line)}
+                      <span class="block">{text}</span>
+                    {:else}
+                      {sign}
+                    {/each}
                     {#if run.status === 'ok' && run.warnings.length}<span
                         class="absolute -top-1.25 -right-1.25 size-2.5 rotate-45 bg-warn/70"
                       ></span>{/if}

@@ -3,12 +3,14 @@
   import { call } from '$lib/backend/call';
   import type { SessionReport } from '$lib/backend/types';
   import { workloadTitle } from '$lib/runs/matrix';
+  import { headline } from '$lib/runs/scores';
   import { outcomeOf } from '$lib/runs/status';
   import { sessions } from '$lib/state/sessions.svelte';
   import { Task } from '$lib/state/task.svelte';
-  import { amount, count, moment } from '$lib/text/quantities';
+  import { count, moment } from '$lib/text/quantities';
   import { verdictLabels } from '$lib/text/verdicts';
   import Dialog from '$lib/ui/Dialog.svelte';
+  import Disclaimer from '$lib/ui/Disclaimer.svelte';
   import ProblemNote from '$lib/ui/ProblemNote.svelte';
   import Select from '$lib/ui/Select.svelte';
   import { runTitle, type SessionRun } from './overlay';
@@ -56,7 +58,7 @@
           <tr>
             <th>Contender</th>
             <th>Workload</th>
-            {#each ['Clients', 'Repeat', 'TPS'] as title (title)}<th class="number">
+            {#each ['Clients', 'Repeat', 'Result'] as title (title)}<th class="number">
                 {title}
               </th>{/each}
             <th>Limit</th>
@@ -78,7 +80,7 @@
               <td class="number">{count(other.clients)}</td>
               <td class="number">{other.repeat}</td>
               <td class="number font-semibold">
-                {other.status === 'ok' ? amount(other.tps) : outcomeOf(other)}
+                {other.status === 'ok' ? headline(other) : outcomeOf(other)}
               </td>
               <td class="text-soft">{other.verdict && verdictLabels[other.verdict.kind]}</td>
             </tr>
@@ -91,4 +93,5 @@
       </p>
     {/if}
   </div>
+  <Disclaimer cells={runs} />
 </Dialog>

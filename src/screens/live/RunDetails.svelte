@@ -1,5 +1,6 @@
 <script lang="ts">
   import type { DatasetUse, RunReport, Summary } from '$lib/backend/types';
+  import { hasTransactions } from '$lib/runs/shape';
   import { amount, count, counted } from '$lib/text/quantities';
   import Tag from '$lib/ui/Tag.svelte';
   import Unsafe from '$lib/ui/Unsafe.svelte';
@@ -21,8 +22,10 @@
 <section class="card mt-1 p-3" aria-label="About this run">
   <h2 class="mb-2 text-sm font-semibold">About this run</h2>
   <dl class="facts">
-    <dt>Latency</dt>
-    <dd>mean {amount(summary.latency_ms.mean)} ms · max {amount(summary.latency_ms.max)} ms</dd>
+    {#if hasTransactions(run)}<dt>Latency</dt>
+      <dd>
+        mean {amount(summary.latency_ms.mean)} ms · max {amount(summary.latency_ms.max)} ms
+      </dd>{/if}
     <dt>Errors</dt>
     <dd>{byCode(summary.errors_by_code)}</dd>
     <dt>Retries</dt>

@@ -4,17 +4,22 @@
   import { followRun } from '$lib/backend/streams';
   import type { Activity, Problem, RunReport, SessionReport } from '$lib/backend/types';
   import { isLoud } from '$lib/charts/annotations';
+  import { hasAnalytics, isQueryRun } from '$lib/runs/shape';
+  import { failedChecks } from '$lib/runs/status';
   import Empty from '$lib/ui/Empty.svelte';
   import ProblemNote from '$lib/ui/ProblemNote.svelte';
   import Dashboard from './Dashboard.svelte';
   import { hasContent } from './layout';
   import type { SessionRun } from './overlay';
   import PhaseProgress from './PhaseProgress.svelte';
+  import QueryBars from './QueryBars.svelte';
+  import ResultChecks from './ResultChecks.svelte';
   import RunDetails from './RunDetails.svelte';
   import RunNotes from './RunNotes.svelte';
   import RunSummary from './RunSummary.svelte';
-  import { applyUpdate, emptyTimeline } from './timeline';
+  import { applyUpdate, emptyTimeline, lengthOf } from './timeline';
   import TopStatements from './TopStatements.svelte';
+  import TypeTable from './TypeTable.svelte';
   import VerdictCard from './VerdictCard.svelte';
   import { View } from './view.svelte';
   import WalTable from './WalTable.svelte';
@@ -35,9 +40,12 @@
   let ended = $state(false);
   const summary = $derived(timeline.summary ?? run);
   const live = $derived(run.status === 'running');
-  const view = new View(
-    () => run.warmup_seconds + Math.max(run.duration_seconds, overlaid?.run.duration_seconds ?? 0),
+  let other = $state.raw(emptyTimeline());
+  const length = $derived(
+    Math.max(lengthOf(run, timeline), overlaid ? lengthOf(overlaid.run, other) : 0),
   );
+  const view = new View(() => run.warmup_seconds + length);
+  const checkFailed = $derived(failedChecks(run) > 0);
   const started = $derived(timeline.panels.some(({ lines }) => lines.length));
 
   onMount(() =>
@@ -65,10 +73,15 @@
   warnings={live ? summary.warnings : run.warnings}
   marks={timeline.marks.filter(isLoud)}
 />
+{#if checkFailed}<ResultChecks {run} />{/if}
 
 {#if started}
-  <RunSummary {summary} />
-  <Dashboard {report} {run} {timeline} {view} {overlaid} {onoverlay}>
+  <RunSummary {run} {summary} />
+  {#if isQueryRun(run)}<QueryBars {run} {summary} />{/if}
+  <Dashboard {report} {run} {timeline} {view} {overlaid} {onoverlay} bind:other>
+    <TypeTable {run} {summary} />
+    {#if hasAnalytics(run)}<QueryBars {run} {summary} />{/if}
+    {#if run.checks.length && !checkFailed}<ResultChecks {run} />{/if}
     {#if summary.wal}<WalTable wal={summary.wal} />{/if}
   </Dashboard>
   {#if run.top_statements.length}<TopStatements statements={run.top_statements} />{/if}

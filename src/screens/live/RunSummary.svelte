@@ -1,23 +1,34 @@
 <script lang="ts">
-  import type { Summary } from '$lib/backend/types';
-  import { amount, count } from '$lib/text/quantities';
+  import type { RunReport, Summary } from '$lib/backend/types';
+  import { headlinesOf, SCORES, scoresOf } from '$lib/runs/scores';
+  import { count } from '$lib/text/quantities';
   import Stat from '$lib/ui/Stat.svelte';
 
-  let { summary }: { summary: Summary } = $props();
+  let { run, summary }: { run: RunReport; summary: Summary } = $props();
 
-  const percentiles = ['p50', 'p95', 'p99'] as const;
+  const scores = $derived(scoresOf([run]));
+  // Fixed shares, so that no tile moves as its number changes.
+  const columns = $derived.by(() => {
+    const wide = [...headlinesOf([run]), SCORES.tps, SCORES.qps];
+    return `${scores.map((score) => (wide.includes(score) ? '1.35fr' : '1fr')).join(' ')} 1fr`;
+  });
 </script>
 
 <dl
-  class="card grid grid-cols-[1.3fr_1.3fr_repeat(6,1fr)] divide-x divide-line"
+  class="card grid divide-x divide-line"
+  style:grid-template-columns={columns}
   aria-label="Summary"
 >
-  <Stat label="Transactions" value={amount(summary.tps)} unit="TPS" />
-  <Stat label="Queries" value={amount(summary.qps)} unit="QPS" />
-  {#each percentiles as key (key)}
-    <Stat label="{key} latency" value={amount(summary.latency_ms[key])} unit="ms" />
+  {#each scores as score (score.label)}
+    {const { label, unit } = $derived(score)}
+    {const value = $derived(score.text(summary))}
+    {const short = $derived(score.fallsShort?.(summary))}
+    {#if short && score === SCORES.total}
+      {const live = $derived(run.status === 'running')}
+      <Stat {label} {value} unit="{unit}{live ? ' so far' : ', incomplete'}" bad={!live} />
+    {:else}
+      <Stat {label} {value} {unit} bad={short} />
+    {/if}
   {/each}
-  <Stat label="Errors" value={count(summary.errors)} />
-  <Stat label="Retries" value={count(summary.retries)} />
-  <Stat label="Measured" value={count(summary.seconds)} unit="s" />
+  <Stat label="Measured" value={summary.seconds === 0 ? '<1' : count(summary.seconds)} unit="s" />
 </dl>

@@ -3,17 +3,19 @@
 import { call } from '$lib/backend/call';
 import type { FigureData } from '$lib/backend/types';
 import type { Caption } from '$lib/charts/panelImage';
+import { noticesOf } from '$lib/runs/shape';
 import { outcomeOf } from '$lib/runs/status';
 import { runTitle, type SessionRun } from './overlay';
 
-type Footer = Pick<FigureData, 'caveats' | 'conditions'>;
+type Footer = Pick<FigureData, 'notices' | 'caveats' | 'conditions'>;
 
 /** A figure's own footer. A run that has not finished makes no figure, so its options stand in. */
 async function footerOf({ report, run }: SessionRun): Promise<Footer> {
-  if (run.status === 'ok') return call('figure', { figure: { runs: [run.id], measure: 'tps' } });
+  if (run.status === 'ok') return call('figure', { figure: { runs: [run.id] } });
   const target = report.targets[run.target];
   const options = Object.entries(run.params).map(([name, value]) => `${name}=${value}`);
   return {
+    notices: noticesOf([run]),
     caveats: [
       `Not a finished run: ${outcomeOf(run).toLowerCase()}.`,
       ...(run.unsafe.length ? [`It gives up durability: ${run.unsafe.join(', ')}.`] : []),
@@ -46,6 +48,7 @@ export async function caption(
   return {
     title,
     subtitles: overlaid ? [`Solid: ${name(own)}`, `Dashed: ${name(overlaid)}`] : [name(own)],
+    notices: [...new Set([...ours.notices, ...(theirs?.notices ?? [])])],
     caveats: merged(ours.caveats, theirs?.caveats),
     conditions: merged(ours.conditions, theirs?.conditions),
   };

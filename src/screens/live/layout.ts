@@ -22,6 +22,9 @@ const MOST_SIDE_BY_SIDE = 4;
 const OVERVIEW: PanelTopic[] = [
   'throughput',
   'latency',
+  'analytics',
+  'throughput_by_type',
+  'latency_by_type',
   'waits',
   'cpu',
   'disk_throughput',
@@ -81,7 +84,7 @@ function arrange(panels: Panel[], all: Panel[], servers: Servers): PanelRow[] {
 
 /** The first row is the symptoms, and whichever single panel says most about them. */
 function overviewOrder(panels: Panel[]): Panel[] {
-  const third = (['waits', 'replica_lag', 'errors'] as const)
+  const third = (['analytics', 'waits', 'replica_lag', 'errors'] as const)
     .map(
       (topic) =>
         groupBy(

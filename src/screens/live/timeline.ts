@@ -1,5 +1,6 @@
-import type { Mark, Panel, Summary, TimelineUpdate, Verdict } from '$lib/backend/types';
+import type { Mark, Panel, RunReport, Summary, TimelineUpdate, Verdict } from '$lib/backend/types';
 import { indexAt, type Point } from '$lib/charts/points';
+import { hasFixedLength } from '$lib/runs/shape';
 
 export interface Timeline {
   panels: Panel[];
@@ -53,4 +54,15 @@ export function applyUpdate(timeline: Timeline, update: TimelineUpdate): Timelin
     summary: update.summary,
     recentVerdict: update.recent_verdict,
   };
+}
+
+/** The seconds that an axis needs for a run. One without a fixed length is given room to grow. */
+export function lengthOf(run: RunReport, { panels }: Timeline): number {
+  if (hasFixedLength(run)) return run.duration_seconds;
+  const ofLoad = panels.filter(({ machine, node }) => !machine && !node);
+  const ends = ofLoad.flatMap(({ lines }) => lines.map(({ points }) => points.at(-1)?.[0] ?? 0));
+  const reached = Math.max(1, Math.ceil(Math.max(0, ...ends) - run.warmup_seconds));
+  return run.status === 'running'
+    ? 15 * 2 ** Math.max(0, Math.ceil(Math.log2(reached / 15)))
+    : reached;
 }

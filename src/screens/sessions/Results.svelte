@@ -2,29 +2,26 @@
   import { TriangleAlert } from '@lucide/svelte';
   import type { RunReport, SessionReport } from '$lib/backend/types';
   import { matrix } from '$lib/runs/matrix';
-  import { outcomeOf } from '$lib/runs/status';
+  import { headlinesOf, SCORES, scoresOf } from '$lib/runs/scores';
+  import { checksOutcome, outcomeOf } from '$lib/runs/status';
   import { openLive } from '$lib/state/navigation.svelte';
-  import { ABSENT, amount, count } from '$lib/text/quantities';
+  import { ABSENT, count } from '$lib/text/quantities';
   import { verdictLabels } from '$lib/text/verdicts';
+  import Disclaimer from '$lib/ui/Disclaimer.svelte';
   import Status from '$lib/ui/Status.svelte';
   import Tag from '$lib/ui/Tag.svelte';
   import Unsafe from '$lib/ui/Unsafe.svelte';
 
   let { report }: { report: SessionReport } = $props();
 
-  const columns: [title: string, text: (run: RunReport) => string][] = [
-    ['TPS', (run) => amount(run.tps)],
-    ['QPS', (run) => amount(run.qps)],
-    ['p50 ms', (run) => amount(run.latency_ms.p50)],
-    ['p95 ms', (run) => amount(run.latency_ms.p95)],
-    ['p99 ms', (run) => amount(run.latency_ms.p99)],
-    ['Errors', (run) => count(run.errors)],
-    ['Retries', (run) => count(run.retries)],
-  ];
   const warnings = (run: RunReport) => run.warnings.map(({ message }) => message).join('\n');
 </script>
 
 {#each matrix(report.runs) as block (block.title)}
+  {const runs = $derived(block.rows.flatMap((row) => row.columns.flat()))}
+  {const scores = $derived(scoresOf(runs))}
+  {const chief = $derived(headlinesOf(runs))}
+  {const checked = $derived(runs.some(({ checks }) => checks.length))}
   <section aria-label="Results of {block.title}">
     <h3 class="heading mb-2">
       {block.title}
@@ -37,12 +34,13 @@
             <th>Contender</th>
             <th class="number">Clients</th>
             <th class="number">Repeat</th>
-            {#each columns as [title] (title)}<th class="number">{title}</th>{/each}
+            {#each scores as { title } (title)}<th class="number">{title}</th>{/each}
+            {#if checked}<th>Checks</th>{/if}
             <th>Limit</th>
           </tr>
         </thead>
         <tbody>
-          {#each block.rows.flatMap((row) => row.columns.flat()) as run (run.id)}
+          {#each runs as run (run.id)}
             <tr
               class={['hover:bg-well', run.status !== 'ok' && 'text-faint']}
               onclick={() => openLive(report.session, run.id)}
@@ -71,14 +69,35 @@
               <td class="number">{count(run.clients)}</td>
               <td class="number">{run.repeat}</td>
               {#if run.status === 'ok'}
-                {#each columns as [title, text] (title)}
-                  <td class={['number', title === 'TPS' && 'font-semibold']}>{text(run)}</td>
+                {#each scores as score (score.title)}
+                  {const short = $derived(score.fallsShort?.(run))}
+                  <td
+                    class={[
+                      'number',
+                      chief.includes(score) && 'font-semibold',
+                      short && 'text-bad',
+                    ]}
+                  >
+                    {score.applies(run) ? score.text(run) : ABSENT}
+                    {#if short && score === SCORES.total}<span class="font-normal">
+                        incomplete
+                      </span>{/if}
+                  </td>
                 {/each}
+                {#if checked}
+                  <td class="whitespace-nowrap">
+                    {run.checks.length ? checksOutcome(run) : ABSENT}
+                  </td>
+                {/if}
                 <td class="whitespace-nowrap" title={run.verdict?.summary}>
                   {run.verdict ? verdictLabels[run.verdict.kind] : ABSENT}
                 </td>
               {:else}
-                <td colspan={columns.length + 1} class="max-w-0 truncate pl-6" title={run.reason}>
+                <td
+                  colspan={scores.length + (checked ? 2 : 1)}
+                  class="max-w-0 truncate pl-6"
+                  title={run.reason}
+                >
                   <span class={{ 'font-medium text-bad': run.status === 'failed' }}>
                     {outcomeOf(run)}
                   </span>{run.reason ? `: ${run.reason}` : ''}
@@ -89,5 +108,6 @@
         </tbody>
       </table>
     </div>
+    <Disclaimer cells={runs} class="mt-1.5 px-0.5" />
   </section>
 {/each}

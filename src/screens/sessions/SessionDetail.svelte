@@ -3,7 +3,9 @@
   import { call } from '$lib/backend/call';
   import type { SessionListing, SessionReport } from '$lib/backend/types';
   import { resumable } from '$lib/runs/attempts';
+  import { groupBy } from '$lib/runs/matrix';
   import { settingsGroups } from '$lib/runs/settings';
+  import { isMixed, isQueryRun } from '$lib/runs/shape';
   import { sessionReason } from '$lib/runs/status';
   import { replaceDraft } from '$lib/state/draft.svelte';
   import { go, navigation, openFigure } from '$lib/state/navigation.svelte';
@@ -23,6 +25,7 @@
   import ExportDialog from './ExportDialog.svelte';
   import Findings from './Findings.svelte';
   import Results from './Results.svelte';
+  import SessionFigure from './SessionFigure.svelte';
 
   let { listing }: { listing: SessionListing } = $props();
 
@@ -32,6 +35,12 @@
     listing.ended_at && (Date.parse(listing.ended_at) - Date.parse(listing.started_at)) / 1000,
   );
   const settings = $derived(report ? settingsGroups(report) : []);
+  // Their results are a picture rather than a row of numbers.
+  const pictured = $derived(
+    groupBy(report?.runs ?? [], ({ workload }) => workload).filter(([, runs]) =>
+      runs.some((run) => run.status === 'ok' && (isMixed(run) || isQueryRun(run))),
+    ),
+  );
   const undone = $derived.by(() => {
     const { unfinished = 0, failed = 0 } = report ? resumable(report) : {};
     return [
@@ -109,6 +118,7 @@
 {/if}
 {#if report}
   <Findings findings={report.findings} />
+  {#each pictured as [workload, runs] (workload)}<SessionFigure {runs} />{/each}
   <Results {report} />
   {#if settings.length}
     <section aria-label="Settings">

@@ -1,6 +1,6 @@
 //! What shows only across a session's runs.
 
-use dbdyno_model::{Finding, FindingKind, RunReport, RunStatus, VerdictKind, text::counted};
+use dbdyno_model::{Cell, Finding, FindingKind, RunReport, RunStatus, VerdictKind, text::counted};
 
 use crate::{distinct, estimate, number};
 
@@ -23,8 +23,11 @@ struct Point {
 }
 
 pub fn across_runs(reports: &[RunReport]) -> Vec<Finding> {
-    let finished: Vec<_> =
-        reports.iter().filter(|report| report.run.status == RunStatus::Ok).collect();
+    // Under think times the terminals set the pace, so TPS says nothing of clients or limits.
+    let runs_flat_out = |cell: &Cell| cell.has_transactions() && !cell.scoring.is_paced();
+    let finished: Vec<_> = (reports.iter())
+        .filter(|report| report.run.status == RunStatus::Ok && runs_flat_out(&report.run.cell))
+        .collect();
     let key =
         |report: &RunReport| (report.run.cell.contender.clone(), report.run.cell.workload_label());
     let curve = |own: &(String, String)| {

@@ -10,33 +10,29 @@ use dbdyno_model::{
 use crate::{
     Tally,
     panels::{self, Values},
-    tally::Sum,
     tracks::all_load,
 };
 
 /// A longer silence between two samples is drawn as a gap.
 const LONGEST_STEP_SECONDS: f64 = 2.5;
-/// How long a second stays open to the ticks of other load machines.
-const OPEN_SECONDS: usize = 60;
 
 pub struct Timeline {
     tally: Tally,
     /// The load's panels first, then each machine's and engine's. Points wait here until the next update.
     panels: BTreeMap<(TickSource, PanelTopic, String), Panel>,
-    open_seconds: BTreeMap<u64, Sum>,
+    clients: panels::Clients,
     last_sampled: HashMap<TickSource, f64>,
     marks: Vec<Mark>,
 }
 
 impl Timeline {
     pub fn new(run: &Run, setup: &Setup) -> Self {
-        let of_clients = |kind: &panels::PanelKind| {
-            ((all_load(), kind.topic, kind.key.into()), kind.empty_panel(&all_load()))
-        };
+        let clients = panels::Clients::new(&run.cell);
+        let keyed = |panel: Panel| ((all_load(), panel.topic, panel.id.clone()), panel);
         Self {
             tally: Tally::new(run, setup),
-            panels: panels::OF_CLIENTS.iter().map(of_clients).collect(),
-            open_seconds: BTreeMap::new(),
+            panels: clients.empty_panels().map(keyed).collect(),
+            clients,
             last_sampled: HashMap::new(),
             marks: Vec::new(),
         }
@@ -50,7 +46,9 @@ impl Timeline {
         let time = tick.end_ms as f64 / 1e3;
         match &tick.source {
             TickSource::Load(_) => {
-                self.add_clients(tick, time);
+                for (panel, values) in self.clients.add(tick) {
+                    self.plot(all_load(), panel, time, values);
+                }
                 self.add_samples(&panels::OF_LOAD, tick, time);
             }
             TickSource::Machine(_) => self.add_samples(&panels::OF_MACHINE, tick, time),
@@ -67,31 +65,13 @@ impl Timeline {
             panel.lines.iter_mut().for_each(|line| line.points = Vec::new());
             update
         };
+        // A panel that is held back keeps its points until it is shown.
+        let shown = self.panels.values_mut().filter(|it| !self.clients.is_redundant(it.topic));
         TimelineUpdate {
-            panels: self.panels.values_mut().map(drain).collect(),
+            panels: shown.map(drain).collect(),
             marks: self.marks.clone(),
             summary: self.tally.summary(),
             recent_verdict: self.tally.recent_verdict(),
-        }
-    }
-
-    fn add_clients(&mut self, tick: &Tick, time: f64) {
-        let seconds = f64::from(tick.span_ms) / 1e3;
-        let sum = self.open_seconds.entry(tick.sequence).or_default();
-        tick.operations.values().for_each(|operation| sum.add(operation));
-        let totals = sum.totals(seconds);
-        if self.open_seconds.len() > OPEN_SECONDS {
-            self.open_seconds.pop_first();
-        }
-        for kind in &panels::OF_CLIENTS {
-            let values = kind.client_values(&totals, seconds);
-            let missing = values.is_empty().then(|| "No transaction completed.".to_owned());
-            self.plot(
-                all_load(),
-                Panel { missing, ..kind.empty_panel(&tick.source) },
-                time,
-                values,
-            );
         }
     }
 

@@ -97,7 +97,7 @@ impl App {
             let (session, setup) = &sessions[session];
             Ok(FigureRun { session, setup, report, conditions: conditions(&report.run.cell)? })
         });
-        dbdyno_analysis::figure(&runs.collect::<Result<Vec<_>>>()?, spec.measure)
+        dbdyno_analysis::figure(&runs.collect::<Result<Vec<_>>>()?, spec)
     }
 
     /// A run that is still going has its figures so far.

@@ -2,7 +2,7 @@
 
 use dbdyno_model::{RunReport, SessionReport, Summary, WalTable, text::grouped};
 
-use crate::tables::{cell_title, number, paragraph, table};
+use crate::tables::{cell_title, notices, number, paragraph, table};
 
 pub fn of_runs(report: &SessionReport) -> String {
     let describe = |(RunReport { run, summary }, index): (&RunReport, u32)| {
@@ -20,10 +20,18 @@ pub fn of_runs(report: &SessionReport) -> String {
             .map(|it| vec![grouped(it.calls), number(Some(it.total_ms)), it.sql.clone()]);
         let statements = (!run.top_statements.is_empty())
             .then(|| table(&[">calls", ">total ms", "statement"], statements));
-        let parts = [Some(paragraph(lines)), wal.as_ref().map(wal_table), statements];
+        let checks = run.checks.iter().map(|check| {
+            let outcome = if check.passed { "ok" } else { "FAILED" };
+            vec![outcome.into(), check.name.clone(), check.detail.clone()]
+        });
+        let checks = (!run.checks.is_empty()).then(|| table(&["check", "", ""], checks));
+        let parts = [Some(paragraph(lines)), wal.as_ref().map(wal_table), statements, checks];
         Some(parts.into_iter().flatten().collect::<Vec<_>>().join("\n"))
     };
-    let described: Vec<_> = report.runs.iter().zip(1..).filter_map(describe).collect();
+    let mut described: Vec<_> = report.runs.iter().zip(1..).filter_map(describe).collect();
+    if !described.is_empty() {
+        described.extend(notices(report.runs.iter().map(|report| &report.run.cell)));
+    }
     if described.is_empty() { "No run has been measured.".into() } else { described.join("\n\n") }
 }
 

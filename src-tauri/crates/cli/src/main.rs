@@ -7,6 +7,7 @@ mod instances;
 mod progress;
 mod prompts;
 mod record;
+mod scores;
 mod tables;
 mod tuning;
 

@@ -9,7 +9,7 @@ use dbdyno_model::{
 };
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::{Exit, note, tables};
+use crate::{Exit, note, scores, tables};
 
 /// Returns the final report. A first signal stops the session; a second gives up on its clean-up.
 pub async fn follow(app: &App, session: &str, mut signals: Signals) -> Result<SessionReport> {
@@ -67,10 +67,12 @@ impl Display {
                     "Session {}: {}",
                     report.session.id,
                     counted(report.runs.len() as u64, "run")
-                ))
+                ));
+                let notices = tables::notices(report.runs.iter().map(|it| &it.run.cell));
+                notices.iter().for_each(|notice| note(notice));
             });
         }
-        for (index, RunReport { run, summary }) in report.runs.iter().enumerate() {
+        for (index, finished @ RunReport { run, .. }) in report.runs.iter().enumerate() {
             if matches!(run.status, RunStatus::Pending | RunStatus::Running)
                 || !self.announced.insert(run.id.clone())
             {
@@ -82,11 +84,7 @@ impl Display {
                     run.status.name(),
                     tables::paragraph(reason.lines().map(Into::into))
                 ),
-                None => format!(
-                    "{} TPS, p95 {} ms",
-                    tables::number(summary.totals.tps),
-                    tables::number(summary.totals.latency_ms.p95)
-                ),
+                None => scores::headline(finished),
             };
             self.bar.suspend(|| note(&format!("{}: {outcome}", title(&report, index))));
         }
@@ -122,7 +120,12 @@ impl Display {
         if let Some(left) = phase_seconds_left.filter(|_| unit != "s") {
             message += &format!(", {} left", duration(left));
         }
-        message += &format!(" · {} left in all", duration(session_seconds_left));
+        let has_no_fixed_end = report.runs.iter().any(|RunReport { run, .. }| {
+            run.cell.work.is_some() && matches!(run.status, RunStatus::Pending | RunStatus::Running)
+        });
+        if !has_no_fixed_end {
+            message += &format!(" · {} left in all", duration(session_seconds_left));
+        }
 
         let is_new = self.phase.replace((run.clone(), phase)) != Some((run, phase));
         if self.bar.is_hidden()

@@ -1,5 +1,7 @@
 //! Results as text for people. Scripts should read `--json`.
 
+use std::collections::BTreeSet;
+
 use comfy_table::{CellAlignment, Table, presets};
 use dbdyno_model::{
     Cell, Check, CheckOutcome, CheckedPlan, Hardware, InventoryView, RunReport, SessionListing,
@@ -29,19 +31,22 @@ pub fn cell_title(cell: &Cell) -> String {
 
 pub fn plan(CheckedPlan { plan, checks }: &CheckedPlan) -> String {
     let row = |(cell, index): (&Cell, u32)| {
-        let timing =
-            [cell.warmup_seconds, cell.duration_seconds].map(|seconds| duration(seconds.into()));
+        let timing = match cell.work {
+            Some(_) => [number(None), "to the end".into()],
+            None => [cell.warmup_seconds, cell.duration_seconds].map(|it| duration(it.into())),
+        };
         [identity(index, cell), timing.into()].concat()
     };
-    let mut text = table(
-        &[">#", "contender", "workload", ">clients", ">repeat", ">warm-up", ">measured"],
-        plan.cells.iter().zip(1..).map(row),
-    );
-    text += &format!(
-        "\n\n{} in {}, plus loading.\n",
-        counted(plan.cells.len() as u64, "run"),
-        duration(plan.run_seconds)
-    );
+    let header = [&IDENTITY[..], &[">warm-up", ">measured"]].concat();
+    let mut text = table(&header, plan.cells.iter().zip(1..).map(row));
+    let all = plan.cells.len() as u64;
+    let timed = plan.cells.iter().filter(|cell| cell.work.is_none()).count() as u64;
+    let parts = [
+        (timed > 0).then(|| format!("{} in {}", counted(timed, "run"), duration(plan.run_seconds))),
+        (timed < all).then(|| format!("{} of no fixed length", counted(all - timed, "run"))),
+    ];
+    let parts: Vec<_> = parts.into_iter().flatten().collect();
+    text += &format!("\n\n{}, plus loading.\n", parts.join(" and "));
     for need in &plan.targets {
         text += &format!(
             "{}: about {} of data, {} at most.\n",
@@ -96,6 +101,8 @@ pub fn report(SessionReport { session, runs, setup, findings, .. }: &SessionRepo
                 _ => format!("    {line}"),
             },
         ));
+        let failed = run.checks.iter().filter(|check| !check.passed);
+        notes.extend(failed.map(|it| format!("#{index} check failed: {}: {}", it.name, it.detail)));
         let named = summary.verdict.iter().filter(|verdict| verdict.kind != VerdictKind::Unknown);
         notes.extend(named.map(|verdict| format!("#{index} {} {}", verdict.summary, verdict.next)));
         notes
@@ -118,30 +125,15 @@ pub fn report(SessionReport { session, runs, setup, findings, .. }: &SessionRepo
             updated.join(", ")
         ));
     }
-    let row = |(RunReport { run, summary }, index): (&RunReport, u32)| {
-        let (totals, latency) = (&summary.totals, summary.totals.latency_ms);
-        let figures = [totals.tps, totals.qps, latency.p50, latency.p95, latency.p99].map(number);
-        let counts = [totals.retries, totals.errors]
-            .map(|count| count.map_or_else(|| number(None), grouped));
-        [identity(index, &run.cell), vec![run.status.name().into()], figures.into(), counts.into()]
-            .concat()
-    };
-    let header = [
-        ">#",
-        "contender",
-        "workload",
-        ">clients",
-        ">repeat",
-        "status",
-        ">TPS",
-        ">QPS",
-        ">p50 ms",
-        ">p95 ms",
-        ">p99 ms",
-        ">retries",
-        ">errors",
-    ];
-    [paragraph(lines), table(&header, runs.iter().zip(1..).map(row)), paragraph(notes)].join("\n\n")
+    notes.extend(notices(runs.iter().map(|report| &report.run.cell)));
+    [vec![paragraph(lines)], crate::scores::tables(runs), vec![paragraph(notes)]]
+        .concat()
+        .join("\n\n")
+}
+
+/// What the workloads require to be said wherever their results are shown, each once.
+pub fn notices<'a>(cells: impl Iterator<Item = &'a Cell>) -> BTreeSet<String> {
+    cells.filter_map(|cell| cell.scoring.notice.clone()).collect()
 }
 
 pub fn sessions(sessions: &[SessionListing]) -> String {
@@ -248,7 +240,9 @@ pub fn workloads(workloads: &[WorkloadInfo]) -> String {
     workloads.iter().map(describe).collect::<Vec<_>>().join("\n\n")
 }
 
-fn identity(index: u32, cell: &Cell) -> Vec<String> {
+pub const IDENTITY: [&str; 5] = [">#", "contender", "workload", ">clients", ">repeat"];
+
+pub fn identity(index: u32, cell: &Cell) -> Vec<String> {
     vec![
         index.to_string(),
         cell.contender_label(),

@@ -4,6 +4,7 @@ mod document;
 mod instance;
 mod inventory;
 mod profile;
+mod scores;
 mod server_config;
 mod table;
 

@@ -5,6 +5,8 @@ use std::{collections::BTreeSet, io::Write};
 use dbdyno_model::{Panel, Run, RunReport, SessionReport};
 use serde_json::{Map, Value, json};
 
+use crate::scores;
+
 /// Writes rows as they come, as CSV or as a JSON list of objects.
 pub struct Table<W: Write> {
     columns: Vec<String>,
@@ -74,7 +76,8 @@ fn inert(text: &str) -> String {
     if dangerous { format!("'{text}") } else { text.to_owned() }
 }
 
-/// The columns, and a row for each run. Each param that is not already a column gets one.
+/// The columns, and a row for each run. Each param that is not already a column gets one, and
+/// so does each figure that only some workloads have.
 pub fn results_table(report: &SessionReport) -> (Vec<String>, Vec<Vec<Value>>) {
     let params: BTreeSet<_> = report
         .runs
@@ -82,7 +85,12 @@ pub fn results_table(report: &SessionReport) -> (Vec<String>, Vec<Vec<Value>>) {
         .flat_map(|run| run.run.cell.params.keys())
         .filter(|name| *name != "clients")
         .collect();
-    let row = |RunReport { run, summary }: &RunReport| {
+    let scores: Vec<_> = report.runs.iter().map(scores::of).collect();
+    let mut seen = BTreeSet::new();
+    let mut score_names: Vec<_> =
+        scores.iter().flatten().map(|(name, _)| name).filter(|name| seen.insert(*name)).collect();
+    score_names.sort_by_key(|name| name.contains('.'));
+    let row = |(RunReport { run, summary }, scores): (&RunReport, &Vec<(String, Value)>)| {
         let (cell, totals, latency) = (&run.cell, &summary.totals, summary.totals.latency_ms);
         let facts = report.setup.targets.get(&cell.target).map(|target| &target.facts);
         let warnings: Vec<_> =
@@ -122,12 +130,18 @@ pub fn results_table(report: &SessionReport) -> (Vec<String>, Vec<Vec<Value>>) {
             ("failure", json!(run.failure)),
             ("reason", json!(run.reason)),
             ("warnings", json!(warnings.join(" "))),
+            ("latency_p90_ms", json!(latency.p90)),
         ];
         let of_params =
             params.iter().map(|name| (format!("params.{name}"), json!(cell.params.get(*name))));
-        fixed.into_iter().map(|(column, value)| (column.to_owned(), value)).chain(of_params).unzip()
+        let of_scores = score_names.iter().map(|name| {
+            let own = scores.iter().find(|(own, _)| own == *name);
+            ((*name).clone(), own.map_or(Value::Null, |(_, value)| value.clone()))
+        });
+        let fixed = fixed.into_iter().map(|(column, value)| (column.to_owned(), value));
+        fixed.chain(of_scores).chain(of_params).unzip()
     };
-    let (columns, rows): (Vec<Vec<String>>, _) = report.runs.iter().map(row).unzip();
+    let (columns, rows): (Vec<Vec<String>>, _) = report.runs.iter().zip(&scores).map(row).unzip();
     (columns.into_iter().next().unwrap_or_default(), rows)
 }
 
@@ -152,15 +166,17 @@ impl TickRows {
             "value",
             "node",
             "title",
+            "notice",
         ]
         .map(String::from)
         .into()
     }
 
+    /// A workload's notice is in the first row of each line. In every row it would double the file.
     pub fn of<'a>(run: &'a Run, panel: &'a Panel) -> impl Iterator<Item = Vec<Value>> + 'a {
         let cell = &run.cell;
         panel.lines.iter().flat_map(move |line| {
-            line.points.iter().map(move |(second, value)| {
+            line.points.iter().enumerate().map(move |(index, (second, value))| {
                 vec![
                     json!(run.id),
                     json!(cell.contender),
@@ -177,6 +193,7 @@ impl TickRows {
                     json!(value),
                     json!(panel.node),
                     json!(panel.title),
+                    json!(cell.scoring.notice.as_ref().filter(|_| index == 0)),
                 ]
             })
         })

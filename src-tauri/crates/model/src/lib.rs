@@ -21,6 +21,7 @@ mod seconds;
 mod secret;
 pub mod series;
 mod session;
+mod shape;
 mod summary;
 pub mod text;
 mod tick;

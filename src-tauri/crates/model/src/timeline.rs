@@ -44,6 +44,11 @@ pub struct Panel {
 pub enum PanelTopic {
     Throughput,
     Latency,
+    /// Of the analytical clients beside the transactional ones.
+    Analytics,
+    /// A line for each type of transaction.
+    ThroughputByType,
+    LatencyByType,
     Errors,
     Generator,
     /// Stacked. Its lines are the wait classes, whose colours never change.

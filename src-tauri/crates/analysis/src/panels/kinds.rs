@@ -28,9 +28,12 @@ const fn kind(
 
 /// These are computed from the clients' counts.
 #[rustfmt::skip]
-pub(crate) const OF_CLIENTS: [PanelKind; 3] = [
+pub(super) static OF_CLIENTS: [PanelKind; 6] = [
     kind(Throughput, ["throughput", "Throughput", "TPS"], &[]),
     kind(Latency, ["latency", "Latency", "ms"], &[]),
+    kind(Analytics, ["analytics", "Analytical queries", "/s"], &[]),
+    kind(ThroughputByType, ["throughput_by_type", "Throughput by type", "TPS"], &[]),
+    kind(LatencyByType, ["latency_by_type", "p90 latency by type", "ms"], &[]),
     kind(Errors, ["errors", "Errors and retries", "/s"], &[]),
 ];
 

@@ -1,14 +1,14 @@
 //! Which lines a second's data gives each panel.
 
+mod clients;
 mod kinds;
 mod limits;
 
-use dbdyno_model::{
-    Counter, CounterKind, Panel, PanelTopic, Sample, Tick, TickSource, Totals, series::*,
-};
+use dbdyno_model::{Counter, CounterKind, Panel, PanelTopic, Sample, Tick, TickSource, series::*};
 
 use crate::{subject::Subject, tidy};
-pub(crate) use kinds::{OF_CLIENTS, OF_ENGINE, OF_LOAD, OF_MACHINE, PanelKind};
+pub(crate) use clients::Clients;
+pub(crate) use kinds::{OF_ENGINE, OF_LOAD, OF_MACHINE, PanelKind};
 
 /// More cores than this are shown as the busiest, the median and the least busy.
 const CORES_SHOWN_SINGLY: usize = 8;
@@ -72,18 +72,6 @@ pub(crate) fn of_counter(name: &str, counter: &Counter, tick: &Tick) -> (Panel, 
 impl PanelKind {
     pub fn empty_panel(&self, source: &TickSource) -> Panel {
         empty(self.topic, [self.key, self.title, self.unit], source)
-    }
-
-    pub fn client_values(&self, totals: &Totals, seconds: f64) -> Values {
-        let (latency, rate) =
-            (totals.latency_ms, |count: Option<u64>| count.map(|count| count as f64 / seconds));
-        named(&match self.topic {
-            PanelTopic::Throughput => vec![("TPS", totals.tps)],
-            PanelTopic::Latency => {
-                vec![("p50", latency.p50), ("p95", latency.p95), ("p99", latency.p99)]
-            }
-            _ => vec![("errors", rate(totals.errors)), ("retries", rate(totals.retries))],
-        })
     }
 
     /// Like [`of_counter`].

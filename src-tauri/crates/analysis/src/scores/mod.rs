@@ -52,8 +52,8 @@ impl Scorer {
             let timeouts = counts.errors.get(TIMEOUT).copied().unwrap_or(0);
             QueryTime {
                 name: name.clone(),
-                // Beside other streams, a query's best is the time when they left it alone.
-                seconds: best_seconds.filter(|_| *clients == 1).or(mean_seconds),
+                // Beside other clients, a query's best is the time when they left it alone.
+                seconds: best_seconds.filter(|_| *clients == 1 && work.is_some()).or(mean_seconds),
                 best_seconds,
                 mean_seconds,
                 executions: counts.transactions,

@@ -1,9 +1,16 @@
 <script lang="ts">
   import type { FigureData } from '$lib/backend/types';
-  import { drawFigure, FIGURE_WIDTH, figureHeight } from '$lib/charts/figure';
-  import type { Palette } from '$lib/charts/palette';
+  import { drawFigure, FIGURE_WIDTH, figureHeight } from './figure';
+  import type { Palette } from './palette';
 
-  let { figure, palette }: { figure: FigureData; palette: Palette } = $props();
+  interface Props {
+    figure: FigureData;
+    palette: Palette;
+    /** Among other content it takes the height that it needs, and is never enlarged. */
+    inline?: boolean;
+  }
+
+  let { figure, palette, inline }: Props = $props();
 
   /** A tall figure scrolls rather than shrink until its footer cannot be read. */
   const LEAST_SCALE = 0.85;
@@ -11,7 +18,7 @@
   const room = $state({ width: 0, height: 0 });
   const height = $derived(figureHeight(figure, palette));
   const scale = $derived(
-    Math.min(room.width / FIGURE_WIDTH, Math.max(room.height / height, LEAST_SCALE)),
+    Math.min(room.width / FIGURE_WIDTH, inline ? 1 : Math.max(room.height / height, LEAST_SCALE)),
   );
 
   function draw(canvas: HTMLCanvasElement) {

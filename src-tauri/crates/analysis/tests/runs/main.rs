@@ -1,5 +1,7 @@
 //! Summaries, timelines and figures from ticks whose right answers are worked out by hand.
 
+mod scored;
+
 use std::time::Duration;
 
 use dbdyno_analysis::{FigureRun, Tally, Timeline, figure};
@@ -134,6 +136,30 @@ fn an_idle_second_and_a_silent_machine_are_gaps() {
 }
 
 #[test]
+fn queries_stay_out_of_tps_and_types_get_panels_once_there_are_two() {
+    let mut run = run("A", 1);
+    run.cell.scoring =
+        Scoring { queries: vec!["Q1".into()], analytical_clients: 1, ..Scoring::default() };
+    let tick = |second, counts: &[(&str, u64)]| {
+        let operation = |count| load_tick(0, count, 1, 0).operations.remove("w").unwrap();
+        let operations = counts.iter().map(|(name, count)| ((*name).into(), operation(*count)));
+        Tick { operations: operations.collect(), ..load_tick(second, 0, 0, 0) }
+    };
+    let values = |update: &TimelineUpdate, id: &str| -> Vec<Vec<f64>> {
+        let lines = update.panels.iter().filter(|it| it.id == id).flat_map(|it| &it.lines);
+        lines.map(|line| line.points.iter().filter_map(|point| point.1).collect()).collect()
+    };
+    let mut timeline = Timeline::new(&run, &setup());
+    timeline.add(&tick(0, &[("a", 7), ("Q1", 2)]));
+    let update = timeline.take_update();
+    assert_eq!([values(&update, "throughput"), values(&update, "analytics")], [[[7.0]], [[2.0]]]);
+    assert!(values(&update, "throughput_by_type").is_empty());
+
+    timeline.add(&tick(1, &[("a", 3), ("b", 5)]));
+    assert_eq!(values(&timeline.take_update(), "throughput_by_type"), [vec![7.0, 3.0], vec![5.0]]);
+}
+
+#[test]
 fn a_figure_pools_repeats_but_not_sessions_and_never_plots_a_failed_run() {
     let session = |id: &str| -> Session {
         from_value(json!({ "session": id, "name": id, "status": "ok", "started_at": "2026-01-02T03:04:05Z", "tags": [], "notes": "" })).unwrap()
@@ -160,7 +186,8 @@ fn a_figure_pools_repeats_but_not_sessions_and_never_plots_a_failed_run() {
         })
         .collect();
 
-    let data = figure(&runs, Measure::Tps).unwrap();
+    let data =
+        figure(&runs, &from_value(json!({ "runs": [], "measure": "tps" })).unwrap()).unwrap();
     let lines: Vec<_> = data
         .lines
         .iter()

@@ -1,0 +1,139 @@
+//! What runs along a line. Whatever else differs between runs parts them into lines.
+
+use dbdyno_model::{
+    Cell, Scalar,
+    text::{counted, grouped},
+};
+
+use crate::distinct;
+
+const CLIENTS: &str = "clients";
+
+#[derive(Debug, Clone, PartialEq)]
+pub(super) enum Axis {
+    Clients,
+    /// An option of the workload.
+    Option(String),
+    /// Both client counts of a mixed workload.
+    Mix,
+    /// The queries within each run.
+    Queries,
+}
+
+impl Axis {
+    /// Clients, and each option that all of the cells have and that differs among them.
+    pub fn choices(cells: &[&Cell]) -> Vec<Self> {
+        let names = cells.first().map(|cell| cell.workload_spec().options).unwrap_or_default();
+        let options = names.into_keys().map(Self::Option).filter(|axis| {
+            cells.iter().all(|cell| axis.place(cell).is_some()) && axis.places(cells).len() > 1
+        });
+        [Self::Clients].into_iter().chain(options).collect()
+    }
+
+    /// The swept number with the most values; clients where there is a tie.
+    pub fn natural(cells: &[&Cell]) -> Self {
+        let is_swept_number = |axis: &Self| {
+            *axis == Self::Clients
+                || (cells.iter().any(|cell| axis.rest_of_variant(cell) != cell.variant)
+                    && axis.places(cells).iter().all(|place| place.as_f64().is_some()))
+        };
+        let candidates = Self::choices(cells).into_iter().filter(is_swept_number);
+        candidates.rev().max_by_key(|axis| axis.places(cells).len()).unwrap_or(Self::Clients)
+    }
+
+    pub fn param(&self) -> Option<&str> {
+        match self {
+            Self::Clients => Some(CLIENTS),
+            Self::Option(name) => Some(name),
+            Self::Mix | Self::Queries => None,
+        }
+    }
+
+    /// The workload's option that changes along a line.
+    pub fn option(&self) -> Option<&str> {
+        match self {
+            Self::Option(name) => Some(name),
+            Self::Mix => Some(Cell::ANALYTICAL_CLIENTS),
+            Self::Clients | Self::Queries => None,
+        }
+    }
+
+    pub fn spans_clients(&self) -> bool {
+        matches!(self, Self::Clients | Self::Mix)
+    }
+
+    /// "analytical clients".
+    pub fn noun(&self) -> String {
+        self.param().unwrap_or("query").replace('_', " ")
+    }
+
+    pub fn label(&self) -> String {
+        let noun = self.noun();
+        let mut letters = noun.chars();
+        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+    }
+
+    pub fn place(&self, cell: &Cell) -> Option<Scalar> {
+        match self {
+            Self::Clients => Some(cell.clients.into()),
+            Self::Option(name) => cell.params.get(name).cloned(),
+            Self::Mix => Some(Scalar::Text(mix(cell))),
+            Self::Queries => None,
+        }
+    }
+
+    /// Numbers rise; other values keep their order.
+    pub fn places(&self, cells: &[&Cell]) -> Vec<Scalar> {
+        let mut places = distinct(cells.iter().filter_map(|cell| self.place(cell)));
+        let number = |place: &Scalar| place.as_f64().unwrap_or(f64::INFINITY);
+        places.sort_by(|one, other| number(one).total_cmp(&number(other)));
+        places
+    }
+
+    /// " at 1, 4 clients", or nothing where a run has no place.
+    pub fn at(&self, cells: &[&Cell]) -> String {
+        let places: Vec<_> = self.places(cells).iter().map(name_of).collect();
+        match (self, places.join(", ")) {
+            (Self::Queries, _) => String::new(),
+            (Self::Option(name), places) => format!(" at {name}={places}"),
+            (_, places) if places == "1" => format!(" at {}", counted(1u32, "client")),
+            (_, places) => format!(" at {places} clients"),
+        }
+    }
+
+    /// The workload's label, without what changes along a line.
+    pub fn workload_label(&self, cell: &Cell) -> String {
+        match self.rest_of_variant(cell).as_str() {
+            "" => cell.workload.clone(),
+            rest => format!("{} ({rest})", cell.workload),
+        }
+    }
+
+    fn rest_of_variant(&self, cell: &Cell) -> String {
+        let is_along =
+            |part: &&str| part.split_once('=').is_some_and(|(name, _)| Some(name) == self.option());
+        cell.variant.split(", ").filter(|part| !is_along(part)).collect::<Vec<_>>().join(", ")
+    }
+}
+
+/// Transactional and analytical clients: "8+2".
+pub(super) fn mix(cell: &Cell) -> String {
+    format!("{}+{}", cell.clients, cell.scoring.analytical_clients)
+}
+
+pub(super) fn name_of(place: &Scalar) -> String {
+    match place {
+        Scalar::Integer(whole @ 0..) => grouped(*whole as u64),
+        other => other.to_string(),
+    }
+}
+
+/// Whether rising values span a wide range, and are spaced more evenly on a log scale.
+pub(super) fn needs_log_scale(values: &[f64]) -> bool {
+    let [first, _, .., last] = *values else { return false };
+    let narrowest = |scale: fn(f64) -> f64| {
+        values.windows(2).map(|pair| scale(pair[1]) - scale(pair[0])).fold(f64::MAX, f64::min)
+            / (scale(last) - scale(first))
+    };
+    first > 0.0 && last >= 8.0 * first && narrowest(f64::ln) > narrowest(|value| value)
+}

@@ -1,0 +1,106 @@
+//! The panels that come from the clients' own counts.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use dbdyno_model::{Cell, OperationTick, Panel, PanelTopic, Scoring, Tick, Totals};
+
+use super::{
+    Values,
+    kinds::{OF_CLIENTS, PanelKind},
+    named,
+};
+use crate::{tally::Sum, tracks::all_load};
+
+/// How long a second stays open to the ticks of other load machines.
+const OPEN_SECONDS: usize = 60;
+
+pub(crate) struct Clients {
+    kinds: Vec<&'static PanelKind>,
+    scoring: Scoring,
+    /// The types of transaction that have completed so far.
+    types: BTreeSet<String>,
+    open_seconds: BTreeMap<u64, Vec<(String, OperationTick)>>,
+}
+
+impl Clients {
+    pub fn new(cell: &Cell) -> Self {
+        let applies = |kind: &&PanelKind| match kind.topic {
+            PanelTopic::Errors => true,
+            PanelTopic::Analytics => cell.has_analytics(),
+            _ => cell.has_transactions(),
+        };
+        Self {
+            kinds: OF_CLIENTS.iter().filter(applies).collect(),
+            scoring: cell.scoring.clone(),
+            types: BTreeSet::new(),
+            open_seconds: BTreeMap::new(),
+        }
+    }
+
+    pub fn empty_panels(&self) -> impl Iterator<Item = Panel> {
+        self.kinds.iter().map(|kind| kind.empty_panel(&all_load()))
+    }
+
+    /// With one type of transaction, the panels by type would only repeat the others.
+    pub fn is_redundant(&self, topic: PanelTopic) -> bool {
+        matches!(topic, PanelTopic::ThroughputByType | PanelTopic::LatencyByType)
+            && self.types.len() < 2
+    }
+
+    /// Each panel without its points, and its values for the tick's second.
+    pub fn add(&mut self, tick: &Tick) -> Vec<(Panel, Values)> {
+        let is_query = |name: &str| self.scoring.is_query(name);
+        let completed = tick.operations.iter().filter(|(_, counts)| counts.transactions > 0);
+        self.types.extend(completed.map(|(name, _)| name.clone()).filter(|name| !is_query(name)));
+
+        let seconds = f64::from(tick.span_ms) / 1e3;
+        let second = self.open_seconds.entry(tick.sequence).or_default();
+        second.extend(tick.operations.clone());
+        let totals_of = |is_wanted: &dyn Fn(&str) -> bool| {
+            let mut sum = Sum::default();
+            second.iter().filter(|(name, _)| is_wanted(name)).for_each(|(_, it)| sum.add(it));
+            sum.totals(seconds)
+        };
+        let all = totals_of(&|name| !is_query(name));
+        let of_type = |name: &str| match self.types.len() {
+            1 => all.clone(),
+            _ => totals_of(&|other| other == name),
+        };
+        let types: Vec<_> = self.types.iter().map(|name| (name.as_str(), of_type(name))).collect();
+        let by_type = |pick: fn(&Totals) -> Option<f64>| {
+            types.iter().map(|(name, totals)| (*name, pick(totals))).collect()
+        };
+        let rate = |count: &dyn Fn(&str, &OperationTick) -> u64| {
+            Some(second.iter().map(|(name, it)| count(name, it)).sum::<u64>() as f64 / seconds)
+        };
+
+        let plot = |kind: &&PanelKind| {
+            let latency = all.latency_ms;
+            let values = named(&match kind.topic {
+                PanelTopic::Throughput => vec![("TPS", all.tps)],
+                PanelTopic::Latency => {
+                    vec![("p50", latency.p50), ("p95", latency.p95), ("p99", latency.p99)]
+                }
+                PanelTopic::ThroughputByType => by_type(|totals| totals.tps),
+                PanelTopic::LatencyByType => by_type(|totals| totals.latency_ms.p90),
+                PanelTopic::Analytics => {
+                    vec![(
+                        "answered",
+                        rate(&|name, it| it.transactions * u64::from(is_query(name))),
+                    )]
+                }
+                _ => vec![
+                    ("errors", rate(&|_, it| it.errors.values().sum())),
+                    ("retries", rate(&|_, it| it.retries.values().sum())),
+                ],
+            });
+            let missing = values.is_empty().then(|| "No transaction completed.".to_owned());
+            (Panel { missing, ..kind.empty_panel(&tick.source) }, values)
+        };
+        let plots = self.kinds.iter().map(plot).collect();
+        if self.open_seconds.len() > OPEN_SECONDS {
+            self.open_seconds.pop_first();
+        }
+        plots
+    }
+}

@@ -1,0 +1,202 @@
+//! The figures of runs as tables, with only the columns that their workloads have.
+
+use dbdyno_model::{
+    Cell, QueryFigures, QueryTime, RunReport, RunStatus, Summary, Totals, text::grouped,
+};
+
+use crate::tables::{IDENTITY, identity, number, table};
+
+/// A run, and its number in the session.
+type Numbered<'a> = (&'a RunReport, u32);
+/// A heading, which cells have it, and its text.
+type Column = (&'static str, fn(&Cell) -> bool, fn(&Summary) -> String);
+
+#[rustfmt::skip]
+const COLUMNS: [Column; 15] = [
+    (">tpmC", Cell::has_tpmc, |it| number(it.tpmc)),
+    (">efficiency", Cell::has_efficiency, |it| percent(it.efficiency_percent)),
+    ("p90 limits", Cell::has_p90_limits, |it| limits(it).into()),
+    (">TPS", Cell::has_transactions, |it| number(it.totals.tps)),
+    (">QPS", Cell::has_transactions, |it| number(it.totals.qps)),
+    (">p50 ms", Cell::has_transactions, |it| number(it.totals.latency_ms.p50)),
+    (">p95 ms", Cell::has_transactions, |it| number(it.totals.latency_ms.p95)),
+    (">p99 ms", Cell::has_transactions, |it| number(it.totals.latency_ms.p99)),
+    (">retries", Cell::has_transactions, |it| count(it.totals.retries)),
+    (">errors", Cell::has_transactions, |it| count(it.totals.errors)),
+    (">total s", Cell::is_query_run, total),
+    (">geomean s", Cell::is_query_run, |it| if_complete(it, |all| all.geomean_seconds)),
+    (">QPH/core", Cell::is_query_run, |it| if_complete(it, |all| all.qph_per_core)),
+    (">queries/h", Cell::has_analytics, per_hour),
+    (">timeouts", |cell| cell.is_query_run() || cell.has_analytics(), |it| count(it.queries.as_ref().map(QueryFigures::timeouts))),
+];
+
+/// The results, and then those of each type of transaction and each query.
+pub fn tables(runs: &[RunReport]) -> Vec<String> {
+    let runs: Vec<Numbered<'_>> = runs.iter().zip(1..).collect();
+    results(&runs).into_iter().chain(by_type(&runs)).chain(by_query(&runs)).collect()
+}
+
+/// A finished run in a few words.
+pub fn headline(RunReport { run, summary }: &RunReport) -> String {
+    let (cell, totals) = (&run.cell, &summary.totals);
+    let parts = [
+        (cell.has_tpmc(), format!("{} tpmC", number(summary.tpmc))),
+        (cell.has_efficiency(), format!("efficiency {}", percent(summary.efficiency_percent))),
+        (cell.has_p90_limits(), format!("p90 limits {}", limits(summary))),
+        (cell.has_transactions(), format!("{} TPS", number(totals.tps))),
+        (cell.has_transactions(), format!("p95 {} ms", number(totals.latency_ms.p95))),
+        (cell.has_analytics(), format!("{} analytical queries an hour", per_hour(summary))),
+        (cell.is_query_run(), format!("total seconds {}", total(summary))),
+    ];
+    let parts = parts.into_iter().filter(|(applies, _)| *applies).map(|(_, text)| text);
+    parts.collect::<Vec<_>>().join(", ")
+}
+
+/// Workloads share a table if they have the same columns.
+fn results(runs: &[Numbered<'_>]) -> Vec<String> {
+    let mut groups: Vec<(Vec<usize>, Vec<Numbered<'_>>)> = Vec::new();
+    for &numbered @ (report, _) in runs {
+        let namesakes = || {
+            let cells = runs.iter().map(|(other, _)| &other.run.cell);
+            cells.filter(|cell| cell.workload == report.run.cell.workload)
+        };
+        let columns: Vec<_> =
+            (0..COLUMNS.len()).filter(|at| namesakes().any(COLUMNS[*at].1)).collect();
+        match groups.iter_mut().find(|(theirs, _)| *theirs == columns) {
+            Some((_, members)) => members.push(numbered),
+            None => groups.push((columns, vec![numbered])),
+        }
+    }
+    let draw = |(columns, members): &(Vec<usize>, Vec<Numbered<'_>>)| {
+        let columns = || columns.iter().map(|at| COLUMNS[*at]);
+        let is_checked = members.iter().any(|(report, _)| !report.run.checks.is_empty());
+        let header: Vec<_> = (IDENTITY.into_iter().chain(["status"]))
+            .chain(columns().map(|(heading, ..)| heading))
+            .chain(is_checked.then_some("checks"))
+            .collect();
+        let row = |(report @ RunReport { run, summary }, index): &Numbered<'_>| {
+            let mut row = identity(*index, &run.cell);
+            row.push(run.status.name().into());
+            row.extend(columns().map(|(_, applies, text)| match applies(&run.cell) {
+                true => text(summary),
+                false => number(None),
+            }));
+            row.extend(is_checked.then(|| checks(report)));
+            row
+        };
+        table(&header, members.iter().map(row))
+    };
+    groups.iter().map(draw).collect()
+}
+
+fn by_type(runs: &[Numbered<'_>]) -> Option<String> {
+    let mut rows = Vec::new();
+    let (mut has_limits, mut has_rollbacks) = (false, false);
+    for (report, index) in runs.iter().filter(|(it, _)| it.run.status == RunStatus::Ok) {
+        let types = report.transaction_types();
+        for (name, totals) in types.iter().filter(|_| types.len() > 1) {
+            let Totals { transactions, share_percent, latency_ms: latency, rollbacks, .. } = totals;
+            let limit = report.summary.p90_limits.iter().find(|limit| limit.operation == **name);
+            has_limits |= limit.is_some();
+            has_rollbacks |= rollbacks.is_some_and(|count| count > 0);
+            rows.push([
+                index.to_string(),
+                (*name).to_owned(),
+                count(*transactions),
+                percent(*share_percent),
+                number(latency.p50),
+                number(latency.p90),
+                number(limit.map(|limit| limit.limit_ms))
+                    + if limit.is_some_and(|limit| limit.met == Some(false)) {
+                        " MISSED"
+                    } else {
+                        ""
+                    },
+                number(latency.p99),
+                count(*rollbacks),
+                count(totals.retries),
+                count(totals.errors),
+            ]);
+        }
+    }
+    #[rustfmt::skip]
+    let header = [
+        ">#", "transaction", ">count", ">share", ">p50 ms", ">p90 ms", ">its limit", ">p99 ms",
+        ">expected rollbacks", ">retries", ">errors",
+    ];
+    let applies = |heading: &&str| match *heading {
+        ">its limit" => has_limits,
+        ">expected rollbacks" => has_rollbacks,
+        _ => true,
+    };
+    let kept = |row: [String; 11]| {
+        row.into_iter().zip(header).filter(|(_, it)| applies(it)).map(|(text, _)| text).collect()
+    };
+    let headings: Vec<_> = header.into_iter().filter(applies).collect();
+    (!rows.is_empty()).then(|| table(&headings, rows.into_iter().map(kept)))
+}
+
+/// A row for each query, and a column for each run.
+fn by_query(runs: &[Numbered<'_>]) -> Option<String> {
+    let timed: Vec<_> = (runs.iter())
+        .filter(|(report, _)| report.run.cell.is_query_run() && report.run.status == RunStatus::Ok)
+        .filter_map(|(report, index)| Some((&report.summary.queries.as_ref()?.each, index)))
+        .collect();
+    let mut names = Vec::new();
+    for query in timed.iter().flat_map(|(each, _)| *each) {
+        if !names.contains(&&query.name) {
+            names.push(&query.name);
+        }
+    }
+    let row = |name: &&String| {
+        let times = timed.iter().map(|(each, _)| match each.iter().find(|it| it.name == **name) {
+            Some(query) if query.timeouts > 0 => "timed out".into(),
+            query => number(query.and_then(QueryTime::sound_seconds)),
+        });
+        [(*name).clone()].into_iter().chain(times).collect()
+    };
+    let headings: Vec<_> = timed.iter().map(|(_, index)| format!(">#{index}")).collect();
+    let header: Vec<_> =
+        ["seconds"].into_iter().chain(headings.iter().map(String::as_str)).collect();
+    (!names.is_empty()).then(|| table(&header, names.iter().map(row)))
+}
+
+fn count(value: Option<u64>) -> String {
+    value.map_or_else(|| number(None), grouped)
+}
+
+fn percent(value: Option<f64>) -> String {
+    value.map_or_else(|| number(None), |value| format!("{value:.1}%"))
+}
+
+fn limits(summary: &Summary) -> &'static str {
+    match summary.meets_p90_limits() {
+        None => "–",
+        Some(true) => "met",
+        Some(false) => "MISSED",
+    }
+}
+
+fn total(summary: &Summary) -> String {
+    match &summary.queries {
+        Some(all) if !all.complete => format!("{} (incomplete)", number(all.total_seconds)),
+        all => number(all.as_ref().and_then(|all| all.total_seconds)),
+    }
+}
+
+fn if_complete(summary: &Summary, pick: fn(&QueryFigures) -> Option<f64>) -> String {
+    number(summary.queries.as_ref().filter(|all| all.complete).and_then(pick))
+}
+
+fn per_hour(summary: &Summary) -> String {
+    number(summary.queries.as_ref().map(|all| all.per_hour))
+}
+
+fn checks(report: &RunReport) -> String {
+    let checks = &report.run.checks;
+    match checks.iter().filter(|check| !check.passed).count() {
+        _ if checks.is_empty() => number(None),
+        0 => format!("{} passed", checks.len()),
+        failed => format!("{failed} of {} FAILED", checks.len()),
+    }
+}
