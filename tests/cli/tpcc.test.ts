@@ -1,7 +1,7 @@
 // TPC-C: its data, its mix, its terminals and its consistency conditions.
 
 import { expect, test } from 'vitest';
-import { sleep, startMariadb, startMysql, startPostgres, until } from '../support';
+import { mysqlMissing, sleep, startMariadb, startMysql, startPostgres, until } from '../support';
 import { cliFor, own, reportOf, runs, shared, sum, thorough, warningsOf } from './fixtures';
 
 const postgres = shared(() => startPostgres());
@@ -24,7 +24,8 @@ thorough.for([
   ['MariaDB', async () => (await own(startMariadb())).url, false],
   ['MySQL', async () => (await own(startMysql())).url, true],
   ['SQLite', async () => undefined, true],
-])('on %s all twelve conditions hold', async ([, url, prepared]) => {
+])('on %s all twelve conditions hold', async ([name, url, prepared], { skip }) => {
+  if (name === 'MySQL' && mysqlMissing) skip(mysqlMissing);
   await expectConsistentRun(await url(), { consistency: 'all', prepared });
 });
 
