@@ -120,6 +120,7 @@ test("a user's counters are read as what they are, and a broken one fails alone"
   const [cli, clock] = [cliFor(), 'extract(epoch FROM clock_timestamp())'];
   const counters = {
     broken: { kind: 'gauge', sql: 'SELECT nothing FROM nowhere' },
+    columnless: { kind: 'gauge', sql: 'SELECT' },
     答案: { kind: 'gauge', sql: 'SELECT 42' },
     clock: { kind: 'counter', sql: `SELECT 1000 * ${clock}`, unit: 'ms' },
     wal_latency: {

@@ -166,11 +166,14 @@ export const PLANTS: Plant[] = [
     kind: 'locks',
     load: {
       data: 'skewed',
-      // About 98 of 100 updates go to the first row.
+      // Nearly every update goes to the first row. Each commit wakes PostgreSQL's waiters, which
+      // then queue for the core and not for the lock; so the row is held for many updates.
       workload: {
         kind: 'oltp_write_only',
         distribution: 'pareto',
-        pareto_h: 0.01,
+        pareto_h: 0.001,
+        index_updates: 5,
+        non_index_updates: 5,
         delete_inserts: 0,
       },
     },

@@ -38,7 +38,7 @@ export function plantedAgainstNamed(results: Result[]): string {
     plants.map((plant) => [
       plant.title,
       `\`${plant.kind}\``,
-      ...ENGINES.map((engine) => named(plant, engine).join(', ')),
+      ...ENGINES.map((engine) => named(plant, engine).join(', ') || 'not planted'),
     ]),
   );
 }

@@ -1,5 +1,6 @@
 //! Every number that DB Dyno shows is computed here, from ticks. No I/O, and no clock.
 
+mod dips;
 mod estimate;
 mod figure;
 mod panels;
@@ -35,6 +36,12 @@ fn number(value: f64) -> String {
         9.95.. => format!("{value:.0}"),
         _ => format!("{value:.1e}").parse::<f64>().unwrap_or(value).to_string(),
     }
+}
+
+/// "1 core", "0.3 cores".
+fn cores(count: f64) -> String {
+    let count = number(count);
+    format!("{count} {}", if count == "1" { "core" } else { "cores" })
 }
 
 /// `share` is from 0 to 1.

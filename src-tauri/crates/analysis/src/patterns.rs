@@ -2,92 +2,41 @@
 
 use std::ops::Range;
 
-use dbdyno_model::{
-    Finding, FindingKind, TickSource, VerdictKind,
-    series::*,
-    text::{counted, duration},
-};
+use dbdyno_model::{Finding, FindingKind, TickSource, VerdictKind, series::*, text::duration};
 
 use crate::{
-    number,
+    dips, number,
     panels::panel_id,
-    percent,
-    tracks::{LATENCY_SUM_MS, TPS, View, mean, median},
+    tracks::{TPS, View, mean},
     verdict::{Scene, judge},
 };
 
 /// A level, or a half of a trend, lasts at least this many seconds.
 const LEAST_SECONDS: usize = 10;
-const LEAST_DIPS: usize = 3;
+/// With fewer transactions a second, a second's count is mostly chance.
+const LEAST_TPS: f64 = 20.0;
+/// Free space is read every 10 s, and a trend needs three readings.
+const LEAST_SECONDS_OF_SPACE: usize = 30;
 const DAY: f64 = 86_400.0;
 
 pub(crate) fn of_run(scene: &Scene<'_>) -> Vec<Finding> {
     let tps: Vec<_> =
         scene.clients.values(TPS, &[]).into_iter().map(Option::unwrap_or_default).collect();
-    let mut findings =
-        Vec::from_iter(dips(scene, &tps).into_iter().chain(level_shift(scene, &tps)));
+    let mut findings = Vec::new();
+    if tps.iter().any(|tps| *tps >= LEAST_TPS) {
+        findings.extend(dips::find(scene, &tps).into_iter().chain(level_shift(scene, &tps)));
+    }
     for source in scene.tracks.sources() {
         let view = scene.tracks.view(source.clone(), scene.clients.range.clone());
         match source {
             TickSource::Engine(node) => findings.extend(growing_lag(&view, node, source)),
-            TickSource::Machine(machine) => findings.extend(filling_disks(&view, machine, source)),
+            TickSource::Machine(machine) => {
+                findings.extend(filling_disks(scene, &view, machine, source))
+            }
             TickSource::Load(_) => {}
         }
     }
     findings
-}
-
-/// Dips are blamed on an event only if they are far more common with it than without.
-fn dips(scene: &Scene<'_>, tps: &[f64]) -> Option<Finding> {
-    let sums = scene.clients.values(LATENCY_SUM_MS, &[]);
-    let latency: Vec<_> = sums
-        .iter()
-        .zip(tps)
-        .map(|(sum, tps)| sum.filter(|_| *tps > 0.0).map(|sum| sum / tps))
-        .collect();
-    // The upper quartile is the level, since the event may fill half of the run.
-    let middle = median(tps.iter().copied())?;
-    let level = median(tps.iter().copied().filter(|tps| *tps >= middle))?;
-    let usual_latency = median(latency.iter().flatten().copied())?;
-    let is_dip: Vec<_> = tps
-        .iter()
-        .zip(&latency)
-        .map(|(tps, ms)| *tps < 0.6 * level || ms.is_some_and(|ms| ms > 3.0 * usual_latency))
-        .collect();
-    let dips = is_dip.iter().filter(|dip| **dip).count();
-
-    let above = |values: Vec<Option<f64>>, least: f64| {
-        Vec::from_iter(values.into_iter().map(|it| it.is_some_and(|it| it > least)))
-    };
-    let [running, begun] = [CHECKPOINT_RUNNING, CHECKPOINTS_PER_SECOND]
-        .map(|name| above(scene.engine.values(name, &[]), 0.0));
-    let stalls = scene.machine.values(PRESSURE_PERCENT, &[(RESOURCE, "io"), (SCOPE, "full")]);
-    let usual_stall = median(stalls.iter().flatten().copied()).unwrap_or(0.0);
-    let events = [
-        ("checkpoints", running.iter().zip(&begun).map(|(a, b)| a | b).collect()),
-        ("vacuum", above(scene.engine.values(VACUUM_WORKERS, &[]), 0.0)),
-        ("stalls of the disk", above(stalls, usual_stall + 25.0)),
-    ];
-    let (name, during, explained) =
-        events.into_iter().find_map(|(name, is_on): (_, Vec<bool>)| {
-            let during = is_on.iter().filter(|on| **on).count();
-            let explained = is_on.iter().zip(&is_dip).filter(|(on, dip)| **on && **dip).count();
-            let (without, unexplained) = (tps.len() - during, dips - explained);
-            let lines_up = explained >= LEAST_DIPS
-                && 3 * explained >= 2 * dips
-                && without >= LEAST_SECONDS / 2
-                && explained * without >= 3 * unexplained * during;
-            lines_up.then_some((name, during, explained))
-        })?;
-    let lowest = tps.iter().copied().reduce(f64::min)?;
-    let message = format!(
-        "Dips line up with {name}: {explained} of the {} with low throughput or high latency fall in them, though they fill {} of the run. TPS drops from about {} to as little as {}.",
-        counted(dips as u64, "second"),
-        percent(during as f64 / tps.len() as f64),
-        number(level),
-        number(lowest),
-    );
-    Some(Finding { kind: FindingKind::Dips, message, panel: Some("throughput".into()) })
 }
 
 /// The one split that explains most of the variance, if the two sides are far apart.
@@ -109,6 +58,22 @@ fn level_shift(scene: &Scene<'_>, tps: &[f64]) -> Option<Finding> {
     if explained <= 0.7 * variation || before.min(after) > 0.75 * before.max(after) {
         return None;
     }
+    let finding = |message| Finding {
+        kind: FindingKind::LevelShift,
+        message,
+        panel: Some("throughput".into()),
+    };
+    let verb = if after < before { "falls" } else { "rises" };
+    // A step explains three quarters of a steady slope too.
+    if explained_by_slope(tps) > explained {
+        let tenth = tps.len() / 10;
+        let [first, last] =
+            [&tps[..tenth], &tps[tps.len() - tenth..]].map(|part| mean(part.iter().copied()));
+        let (first, last) = (number(first?), number(last?));
+        return Some(finding(format!(
+            "The run is not steady: TPS {verb} gradually, from {first} to {last}."
+        )));
+    }
     let Range { start, end } = scene.clients.range;
     let kinds = [start..start + at, start + at..end]
         .map(|range| judge(&Scene::new(scene.subject, scene.tracks, range)).kind);
@@ -119,13 +84,19 @@ fn level_shift(scene: &Scene<'_>, tps: &[f64]) -> Option<Finding> {
         _ => String::new(),
     };
     let message = format!(
-        "The run is not steady: TPS {} from {} to {} at about {}.{change}",
-        if after < before { "falls" } else { "rises" },
+        "The run is not steady: TPS {verb} from {} to {} at about {}.{change}",
         number(before),
         number(after),
         duration((start + at) as u64),
     );
-    Some(Finding { kind: FindingKind::LevelShift, message, panel: Some("throughput".into()) })
+    Some(finding(message))
+}
+
+/// The sum of squares that a least-squares line accounts for.
+fn explained_by_slope(values: &[f64]) -> f64 {
+    let offsets = || (0..values.len()).map(|at| at as f64 - (values.len() - 1) as f64 / 2.0);
+    let product: f64 = offsets().zip(values).map(|(offset, value)| offset * value).sum();
+    product.powi(2) / offsets().map(|offset| offset * offset).sum::<f64>()
 }
 
 /// The means of three equal parts, and the seconds between the first's middle and the last's.
@@ -152,7 +123,9 @@ fn growing_lag(engine: &View<'_>, node: &str, source: &TickSource) -> Vec<Findin
             number(third),
             number((third - first) / span * 60.0),
         );
-        (first < second && second < third && third >= 1.0 && third > 1.5 * first).then(|| Finding {
+        // Lag that has levelled off can be sustained.
+        let still_grows = first < second && third - second >= 0.25 * (second - first);
+        (still_grows && third >= 1.0 && third > 1.5 * first).then(|| Finding {
             kind: FindingKind::GrowingLag,
             message,
             panel: Some(panel_id("replica_lag", source)),
@@ -161,10 +134,15 @@ fn growing_lag(engine: &View<'_>, node: &str, source: &TickSource) -> Vec<Findin
     named.into_iter().filter_map(of_replica).collect()
 }
 
-fn filling_disks(machine: &View<'_>, name: &str, source: &TickSource) -> Vec<Finding> {
+fn filling_disks(
+    scene: &Scene<'_>,
+    machine: &View<'_>,
+    name: &str,
+    source: &TickSource,
+) -> Vec<Finding> {
     let of_mount = |mount: &str| {
-        let ([first, second, third], span) =
-            thirds(&machine.values(FREE_BYTES, &[(MOUNT, mount)]))?;
+        let ([first, second, third], span) = thirds(&machine.values(FREE_BYTES, &[(MOUNT, mount)]))
+            .filter(|_| machine.range.len() >= LEAST_SECONDS_OF_SPACE)?;
         // A log that has reached its size stops growing, so the loss must not be fading.
         let rate = Some((first - third) / span)
             .filter(|_| first > second && second - third >= 0.5 * (first - second))?;
@@ -175,8 +153,9 @@ fn filling_disks(machine: &View<'_>, name: &str, source: &TickSource) -> Vec<Fin
             format!("{:.0} min", (left / 60.0).ceil())
         };
         let message = format!(
-            "The disk {mount} of {name} loses {} MB of free space a second. If that goes on, it is full in about {about}.",
-            number(rate / 1e6)
+            "The disk {mount} of {name} loses {} MB of free space a second. If that goes on, it is full in about {about}.{}",
+            number(rate / 1e6),
+            growing_log(scene, rate, first - third, third).unwrap_or_default(),
         );
         Some(Finding {
             kind: FindingKind::FillingDisk,
@@ -185,4 +164,13 @@ fn filling_disks(machine: &View<'_>, name: &str, source: &TickSource) -> Vec<Fin
         })
     };
     machine.labels(FREE_BYTES, &[], MOUNT).into_iter().filter_map(of_mount).collect()
+}
+
+/// A log that is recycled at checkpoints takes space only until it has reached its size.
+fn growing_log(scene: &Scene<'_>, rate: f64, lost: f64, free: f64) -> Option<String> {
+    let of_engine = |name| scene.engine.mean(name, &[]);
+    let size = of_engine(CHECKPOINTS_PER_SECOND).and(of_engine(CHECKPOINT_AGE_LIMIT_BYTES))?;
+    (of_engine(WAL_BYTES_PER_SECOND)? >= 0.5 * rate && lost < size && size < free).then(|| {
+        format!(" Much of that may be the log, which stops growing near {} MB.", number(size / 1e6))
+    })
 }

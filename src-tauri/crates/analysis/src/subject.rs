@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use dbdyno_model::{
-    Counter, Hardware, LOCAL_MACHINE, NodeRecord, PRIMARY, RatedLimits, Run, Setup,
+    Counter, Hardware, LOCAL_MACHINE, NodeRecord, PRIMARY, RatedLimits, Run, Scalar, Setup,
 };
 
 pub(crate) struct Subject {
@@ -16,6 +16,11 @@ pub(crate) struct Subject {
     pub round_trip_ms: Option<f64>,
     /// The clients run on the primary's machine.
     pub is_shared: bool,
+    /// The workload could prepare its statements, and does not.
+    pub is_unprepared: bool,
+    /// Clients pause between transactions.
+    pub is_paced: bool,
+    pub began_cold: bool,
 }
 
 impl Subject {
@@ -37,7 +42,11 @@ impl Subject {
                     .zip(hardware(LOCAL_MACHINE))
                     .is_some_and(|(it, local)| it.is_same_machine(local))
         };
+        let has = |name: &str, value: Scalar| run.cell.params.get(name) == Some(&value);
         Self {
+            is_unprepared: has("prepared", Scalar::Flag(false)),
+            is_paced: has("think_time", Scalar::Flag(true)),
+            began_cold: run.cell.is_cold(),
             clients: run.cell.clients.into(),
             is_shared: primary.machine.as_deref().is_some_and(is_local),
             machines: setup.machines.clone(),

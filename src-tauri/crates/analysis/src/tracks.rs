@@ -5,13 +5,17 @@ use std::{
     ops::Range,
 };
 
-use dbdyno_model::{Series, Tick, TickSource, series};
+use dbdyno_model::{HistogramBuilder, Series, Tick, TickSource, series};
 
 /// Of the load, over all its machines.
 pub(crate) const TPS: &str = "tps";
 pub(crate) const QPS: &str = "qps";
 /// The time that clients spent in transactions that completed, in milliseconds.
 pub(crate) const LATENCY_SUM_MS: &str = "latency_sum";
+/// Of the load machine on which it is highest.
+pub(crate) const P99_MS: &str = "p99";
+/// How many clients had lost their connections.
+pub(crate) const CUT_OFF: &str = "cut_off";
 
 /// Single precision, with NaN for a gap: a 12-hour run keeps hundreds of these.
 type Track = Vec<f32>;
@@ -55,14 +59,22 @@ impl Tracks {
         let total = |of: fn(&dbdyno_model::OperationTick) -> f64| {
             tick.operations.values().map(of).sum::<f64>()
         };
+        let unlabelled = |name: &str| Series { name: name.into(), labels: Default::default() };
         for (name, amount) in [
             (TPS, total(|it| it.transactions as f64)),
             (QPS, total(|it| it.statements.queries as f64)),
             (LATENCY_SUM_MS, total(|it| it.latency.sum_ns as f64 / 1e6)),
         ] {
-            let series = Series { name: name.into(), labels: Default::default() };
-            let slot = self.slot(&all_load(), &series, second);
+            let slot = self.slot(&all_load(), &unlabelled(name), second);
             *slot = slot.max(0.0) + (amount * 1000.0 / f64::from(tick.span_ms)) as f32;
+        }
+        let mut latency = HistogramBuilder::default();
+        tick.operations.values().for_each(|operation| latency.merge(&operation.latency));
+        let p99 = latency.quantile_ns(0.99).map(|nanos| (P99_MS, nanos as f32 / 1e6));
+        let cut_off = tick.outage.as_ref().map(|outage| (CUT_OFF, outage.clients as f32));
+        for (name, value) in p99.into_iter().chain(cut_off) {
+            let slot = self.slot(&all_load(), &unlabelled(name), second);
+            *slot = slot.max(value);
         }
     }
 

@@ -1,5 +1,7 @@
 //! Patterns within a run and across runs, on constructed ticks whose answers are known.
 
+use std::time::Duration;
+
 use dbdyno_analysis::{Tally, across_runs};
 use dbdyno_model::{series::*, *};
 use serde_json::{from_value, json};
@@ -15,6 +17,14 @@ fn run(contender: &str, clients: u32) -> Run {
 
 /// `second` gives the TPS, and the samples of the engine and of a machine.
 fn summary(second: impl Fn(u64) -> (u64, Vec<Sample>)) -> Summary {
+    summary_with_tail(second, |_| 5)
+}
+
+/// `tail_ms` gives the latency of each second's slowest tenth.
+fn summary_with_tail(
+    second: impl Fn(u64) -> (u64, Vec<Sample>),
+    tail_ms: impl Fn(u64) -> u64,
+) -> Summary {
     let profile = json!({ "version": 1, "name": "n", "contenders": [], "workloads": [] });
     let setup = json!({ "dbdyno_version": "0", "profile": profile, "targets": {}, "machines": {} });
     let mut tally = Tally::new(&run("A", 1), &from_value(setup).unwrap());
@@ -24,7 +34,13 @@ fn summary(second: impl Fn(u64) -> (u64, Vec<Sample>)) -> Summary {
         let mut load = tick(TickSource::Load("local".into()));
         // Some noise, as any run has.
         let transactions = transactions + index * 7 % 11;
-        load.operations.insert("w".into(), OperationTick { transactions, ..Default::default() });
+        let mut latency = HistogramBuilder::default();
+        for ms in [1; 9].into_iter().chain([tail_ms(index)]) {
+            latency.record(Duration::from_millis(ms));
+        }
+        let operation =
+            OperationTick { transactions, latency: latency.take(), ..Default::default() };
+        load.operations.insert("w".into(), operation);
         tally.add(&load);
         for source in [TickSource::Engine("t".into()), TickSource::Machine("db".into())] {
             tally.add(&Tick { samples: samples.clone(), ..tick(source) });
@@ -55,6 +71,36 @@ fn dips_are_put_down_to_checkpoints_only_where_they_line_up() {
 }
 
 #[test]
+fn spikes_of_the_tail_line_up_though_throughput_holds() {
+    let age = |second| {
+        let bytes = if second % 20 < 5 { 90.0 } else { 40.0 };
+        let gauges = [(CHECKPOINT_AGE_BYTES, bytes), (CHECKPOINT_AGE_LIMIT_BYTES, 100.0)];
+        (1000, gauges.map(|(name, value)| Sample::new(name, &[], value)).into())
+    };
+    let spikes = |from: u64| {
+        summary_with_tail(
+            age,
+            |second| if (from..from + 4).contains(&(second % 20)) { 80 } else { 5 },
+        )
+    };
+    assert_eq!(
+        said(&spikes(0).findings),
+        "Latency spikes line up with spells of a nearly full log: 12 of the 12 seconds with a high p99 fall in them, though they fill 25% of the run. The p99 rises from about 5 ms to as much as 80 ms."
+    );
+    assert_eq!(spikes(10).findings, []);
+}
+
+#[test]
+fn a_slope_is_not_called_a_step() {
+    let sliding = summary(|second| (1000 - 10 * second, Vec::new()));
+    assert!(
+        said(&sliding.findings).contains("TPS falls gradually, from 9"),
+        "{:?}",
+        sliding.findings
+    );
+}
+
+#[test]
 fn a_level_shift_is_placed_in_time_and_a_small_one_is_not_reported() {
     let shift =
         |after| summary(|second| (if second < 40 { 995 } else { after }, Vec::new())).findings;
@@ -73,6 +119,7 @@ fn lag_that_grows_is_reported_and_lag_that_stays_is_not() {
     let growing = summary(|second| (1000, lag(second as f64 / 2.0)));
     assert!(said(&growing.findings).ends_with("by 30 s each minute."), "{:?}", growing.findings);
     assert_eq!(summary(|_| (1000, lag(9.0))).findings, []);
+    assert_eq!(summary(|second| (1000, lag(second.min(25) as f64))).findings, []);
 }
 
 #[test]
@@ -81,6 +128,15 @@ fn a_disk_that_fills_is_given_its_time_and_one_that_has_stopped_filling_is_not()
         |lost: u64| vec![Sample::new(FREE_BYTES, &[(MOUNT, "/wal")], 108.5e9 - lost as f64 * 1e7)];
     assert!(said(&summary(|second| (1000, free(second))).findings).ends_with("full in about 3 h."));
     assert_eq!(summary(|second| (1000, free(second.min(25)))).findings, []);
+
+    let log = [
+        (WAL_BYTES_PER_SECOND, 1e7),
+        (CHECKPOINT_AGE_LIMIT_BYTES, 2e9),
+        (CHECKPOINTS_PER_SECOND, 0.0),
+    ];
+    let log = Vec::from(log.map(|(name, value)| Sample::new(name, &[], value)));
+    let logging = summary(|second| (1000, [free(second), log.clone()].concat()));
+    assert!(said(&logging.findings).ends_with("the log, which stops growing near 2,000 MB."));
 }
 
 #[test]
@@ -139,10 +195,23 @@ fn a_sweep_has_a_knee_and_a_limit_that_moves() {
     );
 }
 
-/// The figures are those that the authors of He3DB published for oltp_read_write under a CPU limit.
+/// The figures are those that the authors of He3DB published under a CPU limit: inserts, updates,
+/// and last oltp_read_write.
 #[test]
 fn the_measure_that_tracks_tps_best_is_named_as_a_correlation() {
     let published = [
+        (2782.5, 161964641.0, 289156.0),
+        (10564.42, 575831380.0, 67755.0),
+        (26230.82, 1400081017.0, 163926.0),
+        (50379.08, 2688938060.0, 313287.0),
+        (56665.19, 3035374281.0, 349723.0),
+        (30971.91, 1654374778.0, 186912.0),
+        (4713.12, 316560615.0, 127869.0),
+        (10521.4, 547204503.0, 64877.0),
+        (24234.12, 1018637502.0, 121251.0),
+        (51467.3, 2255616345.0, 265835.0),
+        (76118.12, 3158802807.0, 370873.0),
+        (25038.29, 995953293.0, 112671.0),
         (2730.95, 448620782.0, 45568.0),
         (6467.52, 925331227.0, 98482.0),
         (7903.57, 1188444016.0, 123327.0),
@@ -158,6 +227,10 @@ fn the_measure_that_tracks_tps_best_is_named_as_a_correlation() {
     });
     assert_eq!(
         said(&across_runs(&reports)),
+        "Across 18 runs, TPS tracks WAL bytes best (r = 0.947), ahead of WAL writes (r = 0.823). This is correlation, and shows no cause."
+    );
+    assert_eq!(
+        said(&across_runs(&reports[12..])),
         "Across 6 runs, TPS tracks WAL writes best (r = 0.994), ahead of WAL bytes (r = 0.982). This is correlation, and shows no cause."
     );
 }

@@ -100,3 +100,28 @@ fn the_clients_counts_alone_or_two_seconds_name_nothing() {
         assert_eq!([blind.kind, brief.kind], [VerdictKind::Unknown; 2], "{}", recording.name);
     }
 }
+
+fn recording(name: &str) -> Recording {
+    recordings().into_iter().find(|it| it.name == name).unwrap()
+}
+
+#[test]
+fn prepared_statements_are_advised_only_where_they_are_off() {
+    let mut busy = recording("mariadb-cpu-1");
+    for is_on in [true, false] {
+        busy.run.cell.params.insert("prepared".into(), Scalar::Flag(is_on));
+        assert_eq!(play(&busy, |_| true).0.next.contains("prepared"), !is_on);
+    }
+}
+
+#[test]
+fn a_server_that_was_down_is_not_called_underloaded() {
+    let mut light = recording("postgres-light-1");
+    let is_late_load =
+        |tick: &&mut Tick| matches!(tick.source, TickSource::Load(_)) && tick.end_ms > 4000;
+    for tick in light.ticks.iter_mut().filter(is_late_load) {
+        tick.outage = Some(Outage { clients: 1, cause: "refused".into() });
+    }
+    let summary = play(&light, |_| true).0.summary;
+    assert_eq!(summary, "Unknown: clients were without a connection in 3 of 6 seconds.");
+}

@@ -3,7 +3,7 @@
 use dbdyno_model::{Evidence, LOCAL_MACHINE, TickSource, Verdict, VerdictKind, series::*};
 
 use super::{Scene, busy_percent, verdict};
-use crate::{number, percent};
+use crate::{cores, number, percent, tracks::LATENCY_SUM_MS};
 
 /// Queueing for a core sets in before it is quite full.
 const SATURATED: f64 = 0.88;
@@ -11,8 +11,6 @@ const SATURATED: f64 = 0.88;
 const STRAINED: f64 = 0.7;
 /// Below this, a resource has room to spare.
 const AT_EASE: f64 = 0.75;
-const MORE_CORES: &str =
-    "Try more cores, or less work for each transaction, such as prepared statements.";
 const OTHER_MACHINE: &str = "Run DB Dyno on a machine with more free CPU. This figure is the client's limit, not the database's.";
 
 pub(super) fn quota(scene: &Scene<'_>) -> Option<Verdict> {
@@ -24,11 +22,7 @@ pub(super) fn quota(scene: &Scene<'_>) -> Option<Verdict> {
     let used = scene.of_server(PROCESS_CPU_CORES).map(|used| {
         scene.on_machine(
             "server_cpu",
-            format!(
-                "the server uses {} of the {} cores that it is allowed",
-                number(used),
-                number(quota)
-            ),
+            format!("the server uses {} of the {} that it is allowed", number(used), cores(quota)),
         )
     });
     let held = scene.on_machine(
@@ -43,17 +37,16 @@ pub(super) fn quota(scene: &Scene<'_>) -> Option<Verdict> {
 }
 
 pub(super) fn cpu(scene: &Scene<'_>) -> Option<Verdict> {
-    let (_, cores) = scene.cpu().filter(|(busy, _)| *busy >= SATURATED)?;
+    let (busy, count) = scene.cpu().filter(|(busy, _)| *busy >= SATURATED)?;
     let shares_cores =
-        scene.subject.is_shared && Some(cores) == scene.subject.cores_of(scene.machine_name());
+        scene.subject.is_shared && Some(count) == scene.subject.cores_of(scene.machine_name());
     let (server, clients) =
         (scene.of_server(PROCESS_CPU_CORES), scene.generator.mean(LOAD_CPU_CORES, &[]));
     let clients = clients.filter(|_| shares_cores);
-    let of_clients =
-        clients.map(|used| of_generator(format!("the clients use {} cores", number(used))));
+    let of_clients = clients.map(|used| of_generator(format!("the clients use {}", cores(used))));
     if server
         .zip(clients)
-        .is_some_and(|(server, clients)| clients > server && clients + server > cores / 2.0)
+        .is_some_and(|(server, clients)| clients > server && clients + server > count / 2.0)
     {
         return verdict(
             VerdictKind::LoadGenerator,
@@ -62,33 +55,29 @@ pub(super) fn cpu(scene: &Scene<'_>) -> Option<Verdict> {
         );
     }
     // Whatever else runs there may be what keeps the cores busy.
-    let others = server
-        .map(|server| cores - server - clients.unwrap_or(0.0))
-        .filter(|rest| *rest > cores / 2.0);
-    let next = if others.is_some() {
-        "Other processes take most of them. Find them, and run again."
-    } else {
-        MORE_CORES
+    let steal = scene.machine.mean(CPU_PERCENT, &[(STATE, "steal")]).unwrap_or(0.0) / 100.0;
+    let others = server.map(|server| busy - steal - (server + clients.unwrap_or(0.0)) / count);
+    let next = match others {
+        _ if steal > 0.25 => "Run again on a machine that has its cores to itself.",
+        Some(0.5..) => "Other processes take most of that CPU. Find them, and run again.",
+        _ => more_cores(scene),
     };
     let of_server = server.map(|used| {
-        scene.on_machine("server_cpu", format!("its own processes use {} cores", number(used)))
+        scene.on_machine("server_cpu", format!("its own processes use {}", cores(used)))
     });
-    let stolen =
-        scene.machine.mean(CPU_PERCENT, &[(STATE, "steal")]).filter(|steal| *steal >= 10.0);
-    let stolen = stolen.map(|steal| {
-        scene.on_machine("cpu", format!("the hypervisor steals {}", percent(steal / 100.0)))
-    });
-    verdict(
-        VerdictKind::Cpu,
-        [
-            scene.cpu_evidence(),
-            stolen,
-            of_server,
-            of_clients,
-            scene.waits(&["cpu"], "on a CPU or waiting for one"),
-        ],
-        next,
-    )
+    let stolen = (steal >= 0.1)
+        .then(|| scene.on_machine("cpu", format!("the hypervisor steals {}", percent(steal))));
+    // Sessions that queue for a core look idle, so less than a majority would speak against it.
+    let working = (scene.waits(&["cpu"], "on a CPU or waiting for one"))
+        .filter(|_| scene.waiting(&["cpu"]) >= 0.5);
+    verdict(VerdictKind::Cpu, [scene.cpu_evidence(), stolen, of_server, of_clients, working], next)
+}
+
+fn more_cores(scene: &Scene<'_>) -> &'static str {
+    match scene.subject.is_unprepared {
+        true => "Try more cores, or prepared statements, which are less work for the server.",
+        false => "Try more cores, or faster ones.",
+    }
 }
 
 pub(super) fn load_generator(scene: &Scene<'_>) -> Option<Verdict> {
@@ -125,25 +114,28 @@ pub(super) fn cpu_from_inside(scene: &Scene<'_>) -> Option<Verdict> {
     verdict(
         VerdictKind::Cpu,
         [scene.waits(&["cpu"], "on a CPU or waiting for one"), Some(queued)],
-        MORE_CORES,
+        more_cores(scene),
     )
 }
 
 pub(super) fn underloaded(scene: &Scene<'_>) -> Option<Verdict> {
-    let (_, cores) = scene.cpu().filter(|(busy, _)| *busy < AT_EASE)?;
+    let (_, count) = scene.cpu().filter(|(busy, _)| *busy < AT_EASE)?;
     let held_up = scene.waiting(&["read", "write", "log", "lock", "latch", "replication", "other"]);
+    let (at_work, next) = match scene.subject.is_paced {
+        true => (
+            scene.clients.mean(LATENCY_SUM_MS, &[]).filter(|ms| *ms > 0.0)? / 1e3,
+            "Think time sets the pace. Try more terminals, or no think time.",
+        ),
+        false => (scene.subject.clients, "Try more clients."),
+    };
     // Many clients on an idle server are waiting for something, even if it cannot be seen.
-    if !scene.sees_waits() || held_up >= super::DOMINANT || scene.subject.clients > 2.0 * cores {
+    if !scene.sees_waits() || held_up >= super::DOMINANT || at_work > 2.0 * count {
         return None;
     }
-    let free = scene.in_engine(
-        "waits",
-        format!(
-            "only {} of the clients' time goes to waits for storage and locks",
-            percent(held_up)
-        ),
-    );
-    verdict(VerdictKind::Underloaded, [scene.cpu_evidence(), Some(free)], "Try more clients.")
+    let share = if held_up < 0.01 { "under 1%".into() } else { percent(held_up) };
+    let free =
+        scene.in_engine("waits", format!("waits inside it take {share} of the clients' time"));
+    verdict(VerdictKind::Underloaded, [scene.cpu_evidence(), Some(free)], next)
 }
 
 /// From 0 to 1. Where threads cannot be watched, their machine stands in.

@@ -26,7 +26,7 @@ pub(super) fn replication(scene: &Scene<'_>) -> Option<Verdict> {
     verdict(
         VerdictKind::Replication,
         [scene.waits(&["replication"], "waiting for a standby"), slowest, scene.cpu_evidence()],
-        "Look at the standby's disk and link, and try a weaker wait, such as synchronous_commit = remote_write.",
+        "Look at the standby's disk and link, and run again with commits that do not wait for it.",
     )
 }
 
@@ -37,7 +37,7 @@ pub(super) fn locks(scene: &Scene<'_>) -> Option<Verdict> {
         (locks, _) if locks >= DOMINANT => (
             "lock",
             "waiting for locks",
-            "Try more rows or uniform keys. More clients will only wait longer.",
+            "Spread the work over more rows. More clients will only wait longer.",
         ),
         (_, latches) if latches >= DOMINANT && !is_saturated => {
             ("latch", "waiting for the engine's internal locks", "Try fewer clients.")
@@ -59,7 +59,7 @@ pub(super) fn network(scene: &Scene<'_>) -> Option<Verdict> {
     if let Some(full) = full_link(scene) {
         return verdict(
             VerdictKind::Network,
-            [Some(full), scene.waits(&["client"], "outside the server")],
+            [Some(full), scene.notable_waits(&["client"], "outside the server")],
             "Try a faster link, or statements that return less.",
         );
     }

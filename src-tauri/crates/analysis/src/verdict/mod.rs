@@ -8,12 +8,14 @@ mod storage;
 
 use dbdyno_model::{Evidence, Verdict, VerdictKind};
 
-use crate::tracks::TPS;
+use crate::tracks::{CUT_OFF, TPS};
 pub(crate) use scene::{Scene, busy_percent};
 
 pub(crate) const LEAST_SECONDS: usize = 3;
 /// Of the clients' time: a wait that takes this much is the main one.
 const DOMINANT: f64 = 0.4;
+/// A wait that takes less is left out of the evidence, unless it is the point.
+const NOTABLE: f64 = 0.2;
 
 type Rule = fn(&Scene<'_>) -> Option<Verdict>;
 
@@ -37,6 +39,12 @@ pub(crate) fn judge(scene: &Scene<'_>) -> Verdict {
         let reason = format!("fewer than {LEAST_SECONDS} seconds have been measured");
         return unknown(reason, Vec::new(), "Measure for longer.");
     }
+    // Means that take in a dead server's seconds would make any run look lightly loaded.
+    let (cut_off, seconds) = (scene.clients.count(CUT_OFF), scene.clients.count(TPS));
+    if 5 * cut_off >= seconds {
+        let reason = format!("clients were without a connection in {cut_off} of {seconds} seconds");
+        return unknown(reason, Vec::new(), "Find the cause in the server's log, and run again.");
+    }
     RULES.iter().find_map(|rule| rule(scene)).unwrap_or_else(|| undecided(scene))
 }
 
@@ -55,16 +63,23 @@ fn verdict<const N: usize>(
 fn undecided(scene: &Scene<'_>) -> Verdict {
     let evidence = [
         scene.cpu_evidence(),
-        scene.waits(&["cpu"], "on a CPU"),
-        scene.waits(&["read", "write", "log"], "on storage"),
+        scene.notable_waits(&["cpu"], "on a CPU"),
+        scene.notable_waits(&["read", "write", "log"], "waiting for storage"),
+        scene.notable_waits(&["lock", "latch"], "waiting for locks"),
+        scene.notable_waits(&["replication"], "waiting for a standby"),
+        scene.notable_waits(&["other"], "in other waits"),
     ];
     let (reason, next) = match (scene.sees_waits(), scene.cpu()) {
+        _ if scene.waiting(&["other"]) >= DOMINANT => (
+            "the clients' main wait is of a kind that no rule covers",
+            "Look that wait up in the engine's manual.",
+        ),
         (true, Some(_)) => (
-            "nothing is saturated, and no wait takes most of the clients' time",
+            "nothing is seen to be saturated, and no wait inside the server stands out",
             "Try more clients, or a longer run.",
         ),
         (true, None) => (
-            "no wait stands out, and the server's machine is not watched",
+            "no wait explains it, and the server's machine is not watched",
             "Add its machine, by SSH or node_exporter.",
         ),
         (false, Some(_)) => (

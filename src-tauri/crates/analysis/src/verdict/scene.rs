@@ -56,7 +56,7 @@ impl<'a> Scene<'a> {
         let sessions = |class: &&str| self.sessions(&[(CLASS, class)]);
         let active: f64 =
             WAIT_CLASSES.iter().filter(|class| **class != "client").map(sessions).sum();
-        classes.iter().map(sessions).sum::<f64>() / active.max(self.subject.clients)
+        classes.iter().map(sessions).sum::<f64>() / active.max(self.subject.clients).max(1.0)
     }
 
     /// The share of the clients' time that is spent outside the server.
@@ -65,15 +65,20 @@ impl<'a> Scene<'a> {
         self.sees_waits().then(|| 1.0 - self.waiting(&inside))
     }
 
-    /// "14 of 16 sessions wait for the log (mostly LWLock:WALWrite)".
+    /// "88% of the clients' time is spent waiting for the log (mostly LWLock:WALWrite)".
     pub fn waits(&self, classes: &[&str], doing: &str) -> Option<Evidence> {
         let events =
             classes.iter().flat_map(|class| self.engine.labels(SESSIONS, &[(CLASS, class)], EVENT));
         let top = events
             .map(|event| (self.sessions(&[(EVENT, event)]), event))
             .max_by(|a, b| a.0.total_cmp(&b.0));
-        let (_, event) = top.filter(|(count, _)| *count > 0.0)?;
-        let named = if event == "CPU" { String::new() } else { format!(" (mostly {event})") };
+        let (count, event) = top.filter(|(count, _)| *count > 0.0)?;
+        let all: f64 = classes.iter().map(|class| self.sessions(&[(CLASS, class)])).sum();
+        let named = match event {
+            "CPU" => String::new(),
+            _ if 2.0 * count > all => format!(" (mostly {event})"),
+            _ => format!(" (most often {event})"),
+        };
         Some(self.in_engine(
             "waits",
             format!(
@@ -81,6 +86,10 @@ impl<'a> Scene<'a> {
                 percent(self.waiting(classes))
             ),
         ))
+    }
+
+    pub fn notable_waits(&self, classes: &[&str], doing: &str) -> Option<Evidence> {
+        self.waits(classes, doing).filter(|_| self.waiting(classes) >= super::NOTABLE)
     }
 
     fn sessions(&self, labels: &[(&str, &str)]) -> f64 {

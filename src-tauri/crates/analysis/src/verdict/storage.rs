@@ -118,8 +118,14 @@ fn checkpoints(scene: &Scene<'_>) -> Option<Evidence> {
 }
 
 pub(super) fn memory(scene: &Scene<'_>) -> Option<Verdict> {
-    const NEXT: &str =
-        "Try more memory or a smaller dataset. If the data is meant not to fit, try a faster disk.";
+    let next = match scene.subject.began_cold {
+        true => {
+            "The caches began cold, and may still be filling. Try a longer warm-up before more memory."
+        }
+        false => {
+            "Try more memory or a smaller dataset. If the data is meant not to fit, try a faster disk."
+        }
+    };
     let swapping =
         scene.machine.mean(SWAP_BYTES_PER_SECOND, &[(DIRECTION, "in")]).filter(|rate| *rate > 1e6);
     let stalled = scene
@@ -154,21 +160,18 @@ pub(super) fn memory(scene: &Scene<'_>) -> Option<Verdict> {
     let waits = scene.waits(&["read"], "reading pages");
     // A miss that the kernel's cache answers costs CPU, and no disk.
     match scene.of_disks(DISK_OPERATIONS_PER_SECOND, Some("read")) {
-        None if reading >= 0.5 => verdict(VerdictKind::Memory, [waits, Some(missed)], NEXT),
+        None if reading >= 0.5 => verdict(VerdictKind::Memory, [waits, Some(missed)], next),
         Some(reads)
             if reads >= 0.1 * tps
                 && reads >= 0.1 * misses
                 && reading >= 0.15
                 && reading >= scene.waiting(&["log"]) =>
         {
-            let text = format!(
-                "each transaction takes {} reads from the disk",
-                number(reads / tps.max(1.0))
-            );
+            let text = format!("the disk serves {} reads a second", number(reads));
             verdict(
                 VerdictKind::Memory,
                 [Some(scene.on_machine("disk_operations", text)), waits, Some(missed)],
-                NEXT,
+                next,
             )
         }
         _ => None,
@@ -180,21 +183,26 @@ pub(super) fn log_flush(scene: &Scene<'_>) -> Option<Verdict> {
     if scene.waiting(&["log"]) < 0.75 * DOMINANT {
         return None;
     }
-    let flushes = (scene.engine.mean(WAL_SYNCS_PER_SECOND, &[]).filter(|syncs| *syncs > 0.0))
-        .or(scene.engine.mean(WAL_WRITES_PER_SECOND, &[]))
-        .zip(scene.engine.mean(WAL_BYTES_PER_SECOND, &[]))
-        .filter(|(flushes, _)| *flushes > 0.0)
-        .map(|(flushes, bytes)| {
-            let text = format!(
-                "the log is flushed {} times a second, {} kB at a time",
-                number(flushes),
-                number(bytes / flushes / 1e3)
-            );
-            scene.in_engine("wal_operations", text)
-        });
+    let rate = |name, verb| Some((scene.engine.mean(name, &[]).filter(|it| *it > 0.0)?, verb));
+    let flushes = (rate(WAL_SYNCS_PER_SECOND, "flushed")
+        .or(rate(WAL_WRITES_PER_SECOND, "written")))
+    .zip(scene.engine.mean(WAL_BYTES_PER_SECOND, &[]))
+    .map(|((flushes, verb), bytes)| {
+        let text = format!(
+            "the log is {verb} {} times a second, {} kB at a time",
+            number(flushes),
+            number(bytes / flushes / 1e3)
+        );
+        scene.in_engine("wal_operations", text)
+    });
+    let rated = scene.subject.limits_of(scene.machine_name());
+    let is_unrated = scene.cpu().is_some() && rated.iops.or(rated.disk_mb_per_second).is_none();
+    let unrated = if is_unrated { " If the disk has a rating, declare it." } else { "" };
     verdict(
         VerdictKind::LogFlush,
         [scene.waits(&["log"], "waiting for the log"), flushes, scene.cpu_evidence()],
-        "Try more clients, so that commits share a flush, or a disk that syncs faster. If the disk has a rating, declare it.",
+        &format!(
+            "Try more clients, so that commits share a flush, or a disk that syncs faster.{unrated}"
+        ),
     )
 }

@@ -109,7 +109,7 @@ impl Observing {
             }
         });
         match join_all(posts).await.first().map(Vec::as_slice) {
-            Some([before, after]) => top_between(before, after),
+            Some([Some(before), Some(after)]) => top_between(before, after),
             _ => Vec::new(),
         }
     }

@@ -56,12 +56,12 @@ impl Observer {
         })
     }
 
-    /// Totals since the server began to count. Empty where it keeps none.
-    pub async fn statements(&mut self) -> Vec<TopStatement> {
-        let Some(mut connection) = self.connection.take() else { return Vec::new() };
+    /// Totals since the server began to count. Empty where it keeps none, and `None` if it did not say.
+    pub async fn statements(&mut self) -> Option<Vec<TopStatement>> {
+        let mut connection = self.connection.take()?;
         let asked = timeout(PATIENCE, connection.engine().statements(&mut connection)).await;
         self.connection = asked.is_ok().then_some(connection);
-        asked.ok().and_then(Result::ok).unwrap_or_default()
+        asked.ok()?.ok()
     }
 
     pub async fn connect(&mut self) -> Result<(), DbError> {

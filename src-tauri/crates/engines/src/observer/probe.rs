@@ -49,8 +49,8 @@ impl Probe {
             }
             let mut seen = Vec::new();
             for row in rows {
-                let (line, [value]) =
-                    (row[0].as_deref().filter(|_| row.len() > 1), numbers(&row[row.len() - 1..]));
+                let (before, last) = row.split_at(row.len().saturating_sub(1));
+                let (line, [value]) = (before.first().and_then(Option::as_deref), numbers(last));
                 if value.is_none() || seen.contains(&line) {
                     return readings.lacks(
                         &name,

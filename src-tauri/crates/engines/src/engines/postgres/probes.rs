@@ -50,19 +50,9 @@ pub(super) fn all(version: i64, is_standby: bool, has_standbys: bool) -> Vec<Pro
             readings.gauge(CHECKPOINT_AGE_BYTES, &[], age.map(|age| age.max(0.0)));
             readings.gauge(CHECKPOINT_AGE_LIMIT_BYTES, &[], limit);
         }),
-        Probe::new(&["wal_", WAL_FULL_PAGES_PER_SECOND], wal_io, move |rows, readings| {
-if is_standby && version < 18 {
-return readings.lacks("wal_", "A standby counts its WAL writes only from PostgreSQL 18.");
-}
-            let [pages, writes, syncs, write_ms, sync_ms, is_timed] = numbers(&rows.concat());
-            readings.counter(WAL_FULL_PAGES_PER_SECOND, &[], pages);
-            readings.counter(WAL_WRITES_PER_SECOND, &[], writes);
-            readings.counter(WAL_SYNCS_PER_SECOND, &[], syncs);
-            if is_timed != Some(1.0) {
-                return readings.lacks(WAL_TIME_MS_PER_SECOND, NO_TIMING);
-            }
-            readings.counter(WAL_TIME_MS_PER_SECOND, &[(STATE, "write")], write_ms);
-            readings.counter(WAL_TIME_MS_PER_SECOND, &[(STATE, "sync")], sync_ms);
+        Probe::new(&["wal_", WAL_FULL_PAGES_PER_SECOND], wal_io, move |rows, readings| match is_standby && version < 18 {
+            true => readings.lacks("wal_", "A standby counts its WAL writes only from PostgreSQL 18."),
+            false => read_wal_io(rows, readings),
         }),
         Probe::new(&[CHECKPOINTS_PER_SECOND], checkpoints, |rows, readings| {
             let [timed, requested] = numbers(&rows.concat());
@@ -89,6 +79,18 @@ return readings.lacks("wal_", "A standby counts its WAL writes only from Postgre
         .every(5),
         Probe::new(&["replica"], replicas, read_replicas).every(if has_standbys { 1 } else { 10 }),
     ]
+}
+
+fn read_wal_io(rows: &[TextRow], readings: &mut Readings) {
+    let [pages, writes, syncs, write_ms, sync_ms, is_timed] = numbers(&rows.concat());
+    readings.counter(WAL_FULL_PAGES_PER_SECOND, &[], pages);
+    readings.counter(WAL_WRITES_PER_SECOND, &[], writes);
+    readings.counter(WAL_SYNCS_PER_SECOND, &[], syncs);
+    if is_timed != Some(1.0) {
+        return readings.lacks(WAL_TIME_MS_PER_SECOND, NO_TIMING);
+    }
+    readings.counter(WAL_TIME_MS_PER_SECOND, &[(STATE, "write")], write_ms);
+    readings.counter(WAL_TIME_MS_PER_SECOND, &[(STATE, "sync")], sync_ms);
 }
 
 fn read_sessions(rows: &[TextRow], readings: &mut Readings) {
