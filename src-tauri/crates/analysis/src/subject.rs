@@ -7,6 +7,7 @@ use dbdyno_model::{
 };
 
 pub(crate) struct Subject {
+    /// Of the primary. May be 0.
     pub clients: f64,
     pub primary: NodeRecord,
     pub nodes: Vec<NodeRecord>,
@@ -20,6 +21,8 @@ pub(crate) struct Subject {
     pub is_unprepared: bool,
     /// Clients pause between transactions.
     pub is_paced: bool,
+    /// Analytical ones, and no transactions.
+    pub has_only_queries: bool,
     pub began_cold: bool,
 }
 
@@ -42,12 +45,14 @@ impl Subject {
                     .zip(hardware(LOCAL_MACHINE))
                     .is_some_and(|(it, local)| it.is_same_machine(local))
         };
-        let has = |name: &str, value: Scalar| run.cell.params.get(name) == Some(&value);
+        let scoring = &run.cell.scoring;
         Self {
-            is_unprepared: has("prepared", Scalar::Flag(false)),
-            is_paced: has("think_time", Scalar::Flag(true)),
+            is_unprepared: run.cell.params.get("prepared") == Some(&Scalar::Flag(false)),
+            is_paced: scoring.is_paced(),
+            has_only_queries: !scoring.queries.is_empty()
+                && (run.cell.work.is_some() || run.cell.clients == 0),
             began_cold: run.cell.is_cold(),
-            clients: run.cell.clients.into(),
+            clients: run.cell.clients_of_primary().into(),
             is_shared: primary.machine.as_deref().is_some_and(is_local),
             machines: setup.machines.clone(),
             counters: target.map(|target| target.counters.clone()).unwrap_or_default(),

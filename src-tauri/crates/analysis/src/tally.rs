@@ -60,7 +60,7 @@ impl Tally {
             scorer: Scorer::new(cell, &subject),
             has_transactions: cell.work.is_none() || cell.scoring.queries.is_empty(),
             subject,
-            tracks: Tracks::default(),
+            tracks: Tracks::new(&cell.scoring),
             symptoms: Symptoms::new(
                 target_machines.cloned().collect(),
                 tuning.clone().unwrap_or_default(),

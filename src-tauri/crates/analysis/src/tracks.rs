@@ -5,15 +5,17 @@ use std::{
     ops::Range,
 };
 
-use dbdyno_model::{HistogramBuilder, Series, Tick, TickSource, series};
+use dbdyno_model::{HistogramBuilder, OperationTick, Scoring, Series, Tick, TickSource, series};
 
-/// Of the load, over all its machines.
+/// Of the load, over all its machines, without analytical queries.
 pub(crate) const TPS: &str = "tps";
 pub(crate) const QPS: &str = "qps";
 /// The time that clients spent in transactions that completed, in milliseconds.
 pub(crate) const LATENCY_SUM_MS: &str = "latency_sum";
 /// Of the load machine on which it is highest.
 pub(crate) const P99_MS: &str = "p99";
+/// Under 1 for the last second of a run that ends by its work.
+pub(crate) const SPAN_SECONDS: &str = "span";
 /// How many clients had lost their connections.
 pub(crate) const CUT_OFF: &str = "cut_off";
 
@@ -26,6 +28,7 @@ pub(crate) struct Tracks {
     tracks: HashMap<TickSource, HashMap<String, Vec<(Series, Track)>>>,
     /// The first reason given for each absent prefix.
     reasons: HashMap<(TickSource, String), String>,
+    scoring: Scoring,
     /// How many seconds the load has delivered.
     pub seconds: usize,
 }
@@ -43,6 +46,10 @@ pub(crate) fn all_load() -> TickSource {
 }
 
 impl Tracks {
+    pub fn new(scoring: &Scoring) -> Self {
+        Self { scoring: scoring.clone(), ..Self::default() }
+    }
+
     pub fn add(&mut self, tick: &Tick) {
         let second = tick.end_ms.saturating_sub(1) as usize / 1000;
         for sample in tick.samples.iter().filter(|it| it.series.name != series::CORE_BUSY_PERCENT) {
@@ -56,9 +63,10 @@ impl Tracks {
             return;
         }
         self.seconds = self.seconds.max(second + 1);
-        let total = |of: fn(&dbdyno_model::OperationTick) -> f64| {
-            tick.operations.values().map(of).sum::<f64>()
-        };
+        let operations: Vec<_> = (tick.operations.iter())
+            .filter_map(|(name, operation)| (!self.scoring.is_query(name)).then_some(operation))
+            .collect();
+        let total = |of: fn(&OperationTick) -> f64| operations.iter().copied().map(of).sum::<f64>();
         let unlabelled = |name: &str| Series { name: name.into(), labels: Default::default() };
         for (name, amount) in [
             (TPS, total(|it| it.transactions as f64)),
@@ -69,10 +77,11 @@ impl Tracks {
             *slot = slot.max(0.0) + (amount * 1000.0 / f64::from(tick.span_ms)) as f32;
         }
         let mut latency = HistogramBuilder::default();
-        tick.operations.values().for_each(|operation| latency.merge(&operation.latency));
+        operations.iter().for_each(|operation| latency.merge(&operation.latency));
         let p99 = latency.quantile_ns(0.99).map(|nanos| (P99_MS, nanos as f32 / 1e6));
         let cut_off = tick.outage.as_ref().map(|outage| (CUT_OFF, outage.clients as f32));
-        for (name, value) in p99.into_iter().chain(cut_off) {
+        let span = Some((SPAN_SECONDS, tick.span_ms as f32 / 1e3));
+        for (name, value) in [p99, cut_off, span].into_iter().flatten() {
             let slot = self.slot(&all_load(), &unlabelled(name), second);
             *slot = slot.max(value);
         }

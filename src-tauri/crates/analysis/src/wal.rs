@@ -6,6 +6,7 @@ use dbdyno_model::{WalLatency, WalTable, series::*};
 
 use crate::{
     tidy,
+    tracks::SPAN_SECONDS,
     verdict::{Scene, busy_percent},
 };
 
@@ -16,7 +17,8 @@ const BUCKETS: usize = 9;
 
 /// A total is the mean rate of the seconds that were seen, times the window.
 pub(crate) fn table(scene: &Scene<'_>) -> Option<WalTable> {
-    let (engine, seconds) = (&scene.engine, scene.engine.range.len() as f64);
+    let engine = &scene.engine;
+    let seconds: f64 = scene.clients.values(SPAN_SECONDS, &[]).into_iter().flatten().sum();
     let [bytes, writes, syncs, time] =
         [WAL_BYTES_PER_SECOND, WAL_WRITES_PER_SECOND, WAL_SYNCS_PER_SECOND, WAL_TIME_MS_PER_SECOND]
             .map(|name| engine.mean(name, &[]));

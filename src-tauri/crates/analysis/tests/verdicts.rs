@@ -125,3 +125,26 @@ fn a_server_that_was_down_is_not_called_underloaded() {
     let summary = play(&light, |_| true).0.summary;
     assert_eq!(summary, "Unknown: clients were without a connection in 3 of 6 seconds.");
 }
+
+#[test]
+fn terminals_that_think_set_the_pace_unless_their_transactions_are_slow() {
+    let mut flushing = recording("postgres-commits-1");
+    flushing.run.cell.scoring.tpmc_ceiling = Some(1286.0);
+    assert_eq!(play(&flushing, |_| true).0.kind, VerdictKind::Underloaded);
+
+    // Of many connections, only those in a transaction count.
+    let mut throttled = recording("postgres-iops-1");
+    throttled.run.cell.scoring.tpmc_ceiling = Some(1286.0);
+    throttled.run.cell.clients = 1000;
+    for operation in throttled.ticks.iter_mut().flat_map(|tick| tick.operations.values_mut()) {
+        operation.transactions /= 10;
+    }
+    assert_eq!(play(&throttled, |_| true).0.kind, VerdictKind::Disk);
+}
+
+#[test]
+fn a_primary_without_clients_is_not_judged() {
+    let mut idle = recording("postgres-light-1");
+    idle.run.cell.clients = 0;
+    assert!(play(&idle, |_| true).0.summary.starts_with("Unknown: no client uses the primary"));
+}

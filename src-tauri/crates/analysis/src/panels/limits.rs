@@ -43,7 +43,9 @@ pub(super) fn of(topic: PanelTopic, tick: &Tick, subject: &Subject) -> Vec<Panel
             (rated.link_mbit_per_second.map(link), Vec::new())
         }
         PanelTopic::Waits => (
-            machine.and_then(|it| subject.cores_of(it)).map(|cores| line("", cores, "cores")),
+            machine
+                .and_then(|it| subject.cores_of(it))
+                .map(|cores| line("", cores, if cores == 1.0 { "core" } else { "cores" })),
             Vec::new(),
         ),
         PanelTopic::ServerCpu => (None, sampled(CGROUP_QUOTA_CORES, "quota", 1.0, "cores")),

@@ -3,7 +3,10 @@
 use dbdyno_model::{Evidence, LOCAL_MACHINE, TickSource, Verdict, VerdictKind, series::*};
 
 use super::{Scene, busy_percent, verdict};
-use crate::{cores, number, percent, tracks::LATENCY_SUM_MS};
+use crate::{
+    cores, number, percent,
+    tracks::{LATENCY_SUM_MS, TPS},
+};
 
 /// Queueing for a core sets in before it is quite full.
 const SATURATED: f64 = 0.88;
@@ -11,6 +14,8 @@ const SATURATED: f64 = 0.88;
 const STRAINED: f64 = 0.7;
 /// Below this, a resource has room to spare.
 const AT_EASE: f64 = 0.75;
+/// A hundredth of the time that a terminal takes to key in a transaction and think about it.
+const PROMPT_MS: f64 = 200.0;
 const OTHER_MACHINE: &str = "Run DB Dyno on a machine with more free CPU. This figure is the client's limit, not the database's.";
 
 pub(super) fn quota(scene: &Scene<'_>) -> Option<Verdict> {
@@ -56,21 +61,29 @@ pub(super) fn cpu(scene: &Scene<'_>) -> Option<Verdict> {
     }
     // Whatever else runs there may be what keeps the cores busy.
     let steal = scene.machine.mean(CPU_PERCENT, &[(STATE, "steal")]).unwrap_or(0.0) / 100.0;
-    let others = server.map(|server| busy - steal - (server + clients.unwrap_or(0.0)) / count);
+    let others = server.and_then(|server| {
+        Some((busy - steal) * count - server - clients.unwrap_or(0.0)).filter(|rest| *rest > server)
+    });
     let next = match others {
         _ if steal > 0.25 => "Run again on a machine that has its cores to itself.",
-        Some(0.5..) => "Other processes take most of that CPU. Find them, and run again.",
-        _ => more_cores(scene),
+        Some(_) => "Other processes take more CPU than the server. Find them, and run again.",
+        None => more_cores(scene),
     };
     let of_server = server.map(|used| {
-        scene.on_machine("server_cpu", format!("its own processes use {}", cores(used)))
+        scene.on_machine("server_cpu", format!("the server itself uses {}", cores(used)))
     });
+    let of_others =
+        others.map(|used| scene.on_machine("cpu", format!("other processes use {}", cores(used))));
     let stolen = (steal >= 0.1)
         .then(|| scene.on_machine("cpu", format!("the hypervisor steals {}", percent(steal))));
     // Sessions that queue for a core look idle, so less than a majority would speak against it.
     let working = (scene.waits(&["cpu"], "on a CPU or waiting for one"))
         .filter(|_| scene.waiting(&["cpu"]) >= 0.5);
-    verdict(VerdictKind::Cpu, [scene.cpu_evidence(), stolen, of_server, of_clients, working], next)
+    verdict(
+        VerdictKind::Cpu,
+        [scene.cpu_evidence(), stolen, of_others, of_server, of_clients, working],
+        next,
+    )
 }
 
 fn more_cores(scene: &Scene<'_>) -> &'static str {
@@ -118,24 +131,47 @@ pub(super) fn cpu_from_inside(scene: &Scene<'_>) -> Option<Verdict> {
     )
 }
 
+/// Terminals that are answered promptly set the pace, whatever their few transactions wait for.
+pub(super) fn paced(scene: &Scene<'_>) -> Option<Verdict> {
+    let tps = scene.clients.mean(TPS, &[]).filter(|tps| scene.subject.is_paced && *tps > 0.0)?;
+    let mean_ms = scene.clients.mean(LATENCY_SUM_MS, &[])? / tps;
+    // Transactions that are stuck have no latency yet, but their sessions show.
+    let is_prompt = mean_ms < PROMPT_MS && scene.at_work() < 1.0 + tps * PROMPT_MS / 1e3;
+    if !is_prompt || scene.cpu().is_some_and(|(busy, _)| busy >= SATURATED) {
+        return None;
+    }
+    let text =
+        format!("terminals think for seconds between transactions of {} ms", number(mean_ms));
+    verdict(
+        VerdictKind::Underloaded,
+        [Some(Evidence { text, panel: Some("latency".into()) }), scene.cpu_evidence()],
+        "Think time sets the pace. Try more warehouses, or no think time.",
+    )
+}
+
+/// A query takes as long as the cores that it uses need, however many others are free.
+pub(super) fn busy_queries(scene: &Scene<'_>) -> Option<Verdict> {
+    if !scene.subject.has_only_queries || scene.waiting(&["cpu"]) < 0.8 {
+        return None;
+    }
+    verdict(
+        VerdictKind::Cpu,
+        [scene.waits(&["cpu"], "on a CPU"), scene.cpu_evidence()],
+        "Try faster cores, or more of them for each query, where the engine can use them.",
+    )
+}
+
 pub(super) fn underloaded(scene: &Scene<'_>) -> Option<Verdict> {
     let (_, count) = scene.cpu().filter(|(busy, _)| *busy < AT_EASE)?;
     let held_up = scene.waiting(&["read", "write", "log", "lock", "latch", "replication", "other"]);
-    let (at_work, next) = match scene.subject.is_paced {
-        true => (
-            scene.clients.mean(LATENCY_SUM_MS, &[]).filter(|ms| *ms > 0.0)? / 1e3,
-            "Think time sets the pace. Try more terminals, or no think time.",
-        ),
-        false => (scene.subject.clients, "Try more clients."),
-    };
     // Many clients on an idle server are waiting for something, even if it cannot be seen.
-    if !scene.sees_waits() || held_up >= super::DOMINANT || at_work > 2.0 * count {
+    if !scene.sees_waits() || held_up >= super::DOMINANT || scene.at_work() > 2.0 * count {
         return None;
     }
     let share = if held_up < 0.01 { "under 1%".into() } else { percent(held_up) };
     let free =
         scene.in_engine("waits", format!("waits inside it take {share} of the clients' time"));
-    verdict(VerdictKind::Underloaded, [scene.cpu_evidence(), Some(free)], next)
+    verdict(VerdictKind::Underloaded, [scene.cpu_evidence(), Some(free)], "Try more clients.")
 }
 
 /// From 0 to 1. Where threads cannot be watched, their machine stands in.

@@ -69,7 +69,7 @@ pub(super) fn network(scene: &Scene<'_>) -> Option<Verdict> {
         .filter(|outside| *outside >= 0.8 && generator_busy(scene).is_none_or(|busy| busy < 0.5))?;
     let round_trip = scene.engine.median(ROUND_TRIP_MS, &[])?;
     let per_statement =
-        1e3 * scene.subject.clients / scene.clients.mean(QPS, &[]).filter(|qps| *qps > 0.0)?;
+        1e3 * scene.at_work() / scene.clients.mean(QPS, &[]).filter(|qps| *qps > 0.0)?;
     // A statement that waits for a core to read it looks like one that waits in the link. So unless
     // the cores are seen to be free, only the round trip at rest counts.
     let is_idle = scene.cpu().is_some_and(|(busy, _)| busy < 0.5);

@@ -19,7 +19,8 @@ const NOTABLE: f64 = 0.2;
 
 type Rule = fn(&Scene<'_>) -> Option<Verdict>;
 
-const RULES: [Rule; 12] = [
+const RULES: [Rule; 14] = [
+    compute::paced,
     delays::replication,
     compute::quota,
     storage::disk_at_its_limit,
@@ -31,6 +32,7 @@ const RULES: [Rule; 12] = [
     storage::busy_disk,
     storage::log_flush,
     compute::cpu_from_inside,
+    compute::busy_queries,
     compute::underloaded,
 ];
 
@@ -38,6 +40,10 @@ pub(crate) fn judge(scene: &Scene<'_>) -> Verdict {
     if scene.clients.count(TPS) < LEAST_SECONDS {
         let reason = format!("fewer than {LEAST_SECONDS} seconds have been measured");
         return unknown(reason, Vec::new(), "Measure for longer.");
+    }
+    if scene.subject.clients == 0.0 {
+        let reason = "no client uses the primary, and a standby is not judged".into();
+        return unknown(reason, Vec::new(), "Read the standby's panels.");
     }
     // Means that take in a dead server's seconds would make any run look lightly loaded.
     let (cut_off, seconds) = (scene.clients.count(CUT_OFF), scene.clients.count(TPS));

@@ -9,11 +9,13 @@ use crate::{
     panels::panel_id,
     percent,
     subject::Subject,
-    tracks::{Tracks, View, all_load},
+    tracks::{LATENCY_SUM_MS, Tracks, View, all_load},
 };
 
 /// Fewer samples of the sessions than this say nothing.
 const LEAST_SAMPLES: usize = 3;
+/// All but `client`, which is the last.
+const INSIDE: &[&str] = WAIT_CLASSES.split_at(WAIT_CLASSES.len() - 1).0;
 
 pub(crate) struct Scene<'a> {
     pub subject: &'a Subject,
@@ -53,16 +55,21 @@ impl<'a> Scene<'a> {
 
     /// The share of the clients' time that is spent in these classes; zero if it cannot be seen.
     pub fn waiting(&self, classes: &[&str]) -> f64 {
-        let sessions = |class: &&str| self.sessions(&[(CLASS, class)]);
-        let active: f64 =
-            WAIT_CLASSES.iter().filter(|class| **class != "client").map(sessions).sum();
-        classes.iter().map(sessions).sum::<f64>() / active.max(self.subject.clients).max(1.0)
+        self.sessions_in(classes) / self.at_work().max(1.0)
+    }
+
+    /// The mean number of clients in a transaction, or of sessions in a statement if that is more.
+    pub fn at_work(&self) -> f64 {
+        let clients = match self.subject.is_paced {
+            true => self.clients.mean(LATENCY_SUM_MS, &[]).unwrap_or(0.0) / 1e3,
+            false => self.subject.clients,
+        };
+        clients.min(self.subject.clients).max(self.sessions_in(INSIDE))
     }
 
     /// The share of the clients' time that is spent outside the server.
     pub fn outside(&self) -> Option<f64> {
-        let inside: Vec<_> = WAIT_CLASSES.into_iter().filter(|class| *class != "client").collect();
-        self.sees_waits().then(|| 1.0 - self.waiting(&inside))
+        self.sees_waits().then(|| 1.0 - self.waiting(INSIDE))
     }
 
     /// "88% of the clients' time is spent waiting for the log (mostly LWLock:WALWrite)".
@@ -73,10 +80,9 @@ impl<'a> Scene<'a> {
             .map(|event| (self.sessions(&[(EVENT, event)]), event))
             .max_by(|a, b| a.0.total_cmp(&b.0));
         let (count, event) = top.filter(|(count, _)| *count > 0.0)?;
-        let all: f64 = classes.iter().map(|class| self.sessions(&[(CLASS, class)])).sum();
         let named = match event {
             "CPU" => String::new(),
-            _ if 2.0 * count > all => format!(" (mostly {event})"),
+            _ if 2.0 * count > self.sessions_in(classes) => format!(" (mostly {event})"),
             _ => format!(" (most often {event})"),
         };
         Some(self.in_engine(
@@ -90,6 +96,10 @@ impl<'a> Scene<'a> {
 
     pub fn notable_waits(&self, classes: &[&str], doing: &str) -> Option<Evidence> {
         self.waits(classes, doing).filter(|_| self.waiting(classes) >= super::NOTABLE)
+    }
+
+    fn sessions_in(&self, classes: &[&str]) -> f64 {
+        classes.iter().map(|class| self.sessions(&[(CLASS, class)])).sum()
     }
 
     fn sessions(&self, labels: &[(&str, &str)]) -> f64 {

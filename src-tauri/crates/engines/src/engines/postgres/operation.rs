@@ -64,7 +64,7 @@ impl Operable for Postgres {
         let sql = "SELECT query, sum(calls), sum(total_exec_time) FROM pg_stat_statements
             WHERE userid = (SELECT oid FROM pg_roles WHERE rolname = current_user)
               AND dbid = (SELECT oid FROM pg_database WHERE datname = current_database())
-              AND query !~ 'pg_stat|pg_control_checkpoint'
+              AND query !~ 'pg_stat|pg_control_checkpoint|to_regclass'
               AND query <> 'SELECT $1' GROUP BY query";
         let statement = |row: TextRow| {
             let [sql, calls, total_ms] = crate::texts(row);

@@ -42,6 +42,7 @@ pub(super) fn all(version: i64, is_standby: bool, has_standbys: bool) -> Vec<Pro
                 greatest({LOG_END} - replay_lsn, 0), state
          FROM pg_stat_replication ORDER BY client_addr, pid"
     );
+    let dead_rows = "SELECT coalesce(sum(pg_stat_get_dead_tuples(oid)), 0) FROM pg_class WHERE relkind = 'r' AND oid >= 16384";
     vec![
         Probe::new(&[SESSIONS, CHECKPOINT_RUNNING, VACUUM_WORKERS], sessions, read_sessions),
         Probe::new(&[WAL_BYTES_PER_SECOND, "checkpoint_age"], position, |rows, readings| {
@@ -50,10 +51,11 @@ pub(super) fn all(version: i64, is_standby: bool, has_standbys: bool) -> Vec<Pro
             readings.gauge(CHECKPOINT_AGE_BYTES, &[], age.map(|age| age.max(0.0)));
             readings.gauge(CHECKPOINT_AGE_LIMIT_BYTES, &[], limit);
         }),
-        Probe::new(&["wal_", WAL_FULL_PAGES_PER_SECOND], wal_io, move |rows, readings| match is_standby && version < 18 {
-            true => readings.lacks("wal_", "A standby counts its WAL writes only from PostgreSQL 18."),
-            false => read_wal_io(rows, readings),
-        }),
+        match is_standby {
+            // Even version 18, which counts them, reports them only when the stream pauses.
+            true => absent("wal_", "A standby does not report its WAL writes."),
+            false => Probe::new(&["wal_", WAL_FULL_PAGES_PER_SECOND], wal_io, read_wal_io),
+        },
         Probe::new(&[CHECKPOINTS_PER_SECOND], checkpoints, |rows, readings| {
             let [timed, requested] = numbers(&rows.concat());
             readings.counter(CHECKPOINTS_PER_SECOND, &[(STATE, "timed")], timed);
@@ -71,14 +73,20 @@ pub(super) fn all(version: i64, is_standby: bool, has_standbys: bool) -> Vec<Pro
                 }
             },
         ),
-        Probe::new(
-            &[DEAD_ROWS],
-            "SELECT coalesce(sum(pg_stat_get_dead_tuples(oid)), 0) FROM pg_class WHERE relkind = 'r' AND oid >= 16384",
-            |rows, readings| readings.gauge(DEAD_ROWS, &[], numbers::<1>(&rows.concat())[0]),
-        )
-        .every(5),
+        match is_standby {
+            true => absent(DEAD_ROWS, "Only the primary counts dead rows."),
+            false => Probe::new(&[DEAD_ROWS], dead_rows, |rows, readings| {
+                readings.gauge(DEAD_ROWS, &[], numbers::<1>(&rows.concat())[0])
+            })
+            .every(5),
+        },
         Probe::new(&["replica"], replicas, read_replicas).every(if has_standbys { 1 } else { 10 }),
     ]
+}
+
+fn absent(prefix: &'static str, reason: &'static str) -> Probe {
+    Probe::new(&[prefix], "SELECT 1", move |_, readings| readings.lacks(prefix, reason))
+        .every(u32::MAX)
 }
 
 fn read_wal_io(rows: &[TextRow], readings: &mut Readings) {
