@@ -95,6 +95,11 @@ impl<'a> Curve<'a> {
             _ if knee.clients == last.clients => {
                 format!("{name} is still rising at {clients}, so its peak has not been found.")
             }
+            _ if knee.clients == self.points[0].clients && knee.clients > 1 => {
+                format!(
+                    "{name} gains little beyond {clients}, the fewest tried, so its knee may lie lower."
+                )
+            }
             true => format!(
                 "{name} has its knee at {clients}, with {} TPS, and falls to {} at {}.",
                 number(knee.tps),

@@ -188,6 +188,7 @@ fn a_sweep_has_a_knee_and_a_limit_that_moves() {
         said(&across_runs(&reports)),
         "A on w has its knee at 64 clients, with 950 TPS, and falls to 600 at 256. A on w is disk-bound up to 64 clients, CPU-bound from 128."
     );
+    assert!(said(&across_runs(&reports[1..])).contains("64 clients, the fewest tried"));
     let pair = [report("A", 8, 100.0, Disk), report("Tuned", 8, 300.0, Cpu)];
     assert_eq!(
         said(&across_runs(&pair)),
