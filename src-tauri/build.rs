@@ -14,6 +14,7 @@ const COMMANDS: &[&str] = &[
     "save_png",
     "export_session",
     "import_knobs",
+    "import_script",
     "pick_file",
 ];
 

@@ -3,7 +3,9 @@
 
 use std::path::PathBuf;
 
-use dbdyno_model::{ExportFormat, ExportKind, ImportedKnobs, Problem, Profile, Result};
+use dbdyno_model::{
+    ExportFormat, ExportKind, ImportedKnobs, ImportedScript, Problem, Profile, Result,
+};
 use percent_encoding::percent_decode;
 use serde_json::Value;
 use tauri::{
@@ -71,6 +73,12 @@ pub async fn import_knobs(
         Some(path) => backend.app()?.import_knobs(&target, &path).await.map(Some),
         None => Ok(None),
     }
+}
+
+#[tauri::command]
+pub async fn import_script(window: Window) -> Result<Option<ImportedScript>> {
+    let path = path_to_read(dialog(&window, "Read a pgbench script")).await;
+    path.map(|path| dbdyno_app::read_script(&path)).transpose()
 }
 
 #[tauri::command]

@@ -50,6 +50,7 @@ fn main() {
             files::save_png,
             files::export_session,
             files::import_knobs,
+            files::import_script,
             files::pick_file,
         ])
         .on_page_load(|webview, page| {

@@ -35,6 +35,7 @@ fn changes_servers(request: &Request) -> bool {
         request,
         Request::Start { .. }
             | Request::Resume { .. }
+            | Request::TrySql { .. }
             | Request::Restore {}
             | Request::CreateInstance { .. }
             | Request::DestroyInstance { .. }

@@ -100,7 +100,7 @@ export class Page {
     return this.act('select', label, async (id) => {
       const option = await this.post<Reference>(`element/${id}/element`, {
         using: 'xpath',
-        value: `option[starts-with(., "${choice}")]`,
+        value: `.//option[starts-with(., "${choice}")]`,
       });
       await this.post(`element/${option[ELEMENT]}/click`);
     });

@@ -1,7 +1,7 @@
 // Each of these opens a native dialog, and resolves to null when it is cancelled.
 
 import { invoke } from '@tauri-apps/api/core';
-import type { ExportFormat, ExportKind, ImportedKnobs, Profile } from './types';
+import type { ExportFormat, ExportKind, ImportedKnobs, ImportedScript, Profile } from './types';
 
 type Path = string | null;
 
@@ -21,5 +21,7 @@ export const exportSession = (
 
 export const importKnobs = (target: string) =>
   invoke<ImportedKnobs | null>('import_knobs', { target });
+
+export const importScript = () => invoke<ImportedScript | null>('import_script');
 
 export const pickFile = (title: string) => invoke<Path>('pick_file', { title });

@@ -136,7 +136,7 @@ cells: Array<Cell>,
 /**
  * Warm-up and measuring. Loading, and runs that end by their work, come on top.
  */
-run_seconds: number, targets: Array<TargetNeed>,
+run_seconds: number, targets: Array<TargetNeed>, listings: Array<SqlListing>,
 /**
  * Known only once the checks have seen the servers.
  */
@@ -357,6 +357,11 @@ known_hosts: string, };
  * The knobs of a configuration file.
  */
 export type ImportedKnobs = { knobs: { [key in string]: Scalar }, left_out: Array<LeftOut>, };
+
+/**
+ * A script file, as a transaction.
+ */
+export type ImportedScript = { transaction: OwnTransaction, names_pgbench_tables: boolean, };
 
 /**
  * An engine's programs, as found on a machine.
@@ -636,7 +641,7 @@ cells: Array<Cell>,
 /**
  * Warm-up and measuring. Loading, and runs that end by their work, come on top.
  */
-run_seconds: number, targets: Array<TargetNeed>,
+run_seconds: number, targets: Array<TargetNeed>, listings: Array<SqlListing>,
 /**
  * Known only once the checks have seen the servers.
  */
@@ -783,9 +788,9 @@ export type RatedLimits = { iops?: number, disk_mb_per_second?: number,
  */
 link_mbit_per_second?: number, };
 
-export type Reply = { "command": "about", "value": About } | { "command": "workloads", "value": Array<WorkloadInfo> } | { "command": "inventory", "value": InventoryView } | { "command": "save_machine", "value": null } | { "command": "remove_machine", "value": null } | { "command": "test_machine", "value": Hardware } | { "command": "parse_url", "value": ParsedUrl } | { "command": "save_target", "value": SecretHome | null } | { "command": "remove_target", "value": null } | { "command": "test_target", "value": TargetFacts } | { "command": "clean_target", "value": Array<string> } | { "command": "save_nodes", "value": null } | { "command": "save_counters", "value": null } | { "command": "propose_commands", "value": Array<NodeProposal> } | { "command": "installations", "value": Array<Installation> } | { "command": "create_instance", "value": TargetFacts } | { "command": "destroy_instance", "value": null } | { "command": "search_knobs", "value": Array<KnobInfo> } | { "command": "search_machine_knobs", "value": Array<KnobInfo> } | { "command": "tuning_choices", "value": TuningChoices } | { "command": "approve", "value": null } | { "command": "provide_secret", "value": SecretHome } | { "command": "trust_host_key", "value": null } | { "command": "quick_start", "value": Profile } | { "command": "postgres_quick_start", "value": Profile } | { "command": "plan", "value": Plan } | { "command": "check", "value": CheckedPlan } | { "command": "start", "value": string } | { "command": "resume", "value": null } | { "command": "leftovers", "value": Array<Leftover> } | { "command": "restore", "value": Restoration } | { "command": "forget", "value": null } | { "command": "control", "value": null } | { "command": "sessions", "value": Array<SessionListing> } | { "command": "session", "value": SessionReport } | { "command": "annotate", "value": null } | { "command": "delete_session", "value": null } | { "command": "figure", "value": FigureData };
+export type Reply = { "command": "about", "value": About } | { "command": "workloads", "value": Array<WorkloadInfo> } | { "command": "inventory", "value": InventoryView } | { "command": "save_machine", "value": null } | { "command": "remove_machine", "value": null } | { "command": "test_machine", "value": Hardware } | { "command": "parse_url", "value": ParsedUrl } | { "command": "save_target", "value": SecretHome | null } | { "command": "remove_target", "value": null } | { "command": "test_target", "value": TargetFacts } | { "command": "clean_target", "value": Array<string> } | { "command": "save_nodes", "value": null } | { "command": "save_counters", "value": null } | { "command": "propose_commands", "value": Array<NodeProposal> } | { "command": "installations", "value": Array<Installation> } | { "command": "create_instance", "value": TargetFacts } | { "command": "destroy_instance", "value": null } | { "command": "search_knobs", "value": Array<KnobInfo> } | { "command": "search_machine_knobs", "value": Array<KnobInfo> } | { "command": "tuning_choices", "value": TuningChoices } | { "command": "approve", "value": null } | { "command": "list_sql", "value": string } | { "command": "try_sql", "value": Trial } | { "command": "provide_secret", "value": SecretHome } | { "command": "trust_host_key", "value": null } | { "command": "quick_start", "value": Profile } | { "command": "postgres_quick_start", "value": Profile } | { "command": "plan", "value": Plan } | { "command": "check", "value": CheckedPlan } | { "command": "start", "value": string } | { "command": "resume", "value": null } | { "command": "leftovers", "value": Array<Leftover> } | { "command": "restore", "value": Restoration } | { "command": "forget", "value": null } | { "command": "control", "value": null } | { "command": "sessions", "value": Array<SessionListing> } | { "command": "session", "value": SessionReport } | { "command": "annotate", "value": null } | { "command": "delete_session", "value": null } | { "command": "figure", "value": FigureData };
 
-export type Request = { "command": "about", } | { "command": "workloads", } | { "command": "inventory", } | { "command": "save_machine", name: string, replaces: string | null, machine: Machine, } | { "command": "remove_machine", name: string, } | { "command": "test_machine", name: string, machine: Machine | null, } | { "command": "parse_url", url: string, } | { "command": "save_target", name: string, replaces: string | null, target: TargetForm, } | { "command": "remove_target", name: string, } | { "command": "test_target", name: string, target: TargetForm | null, } | { "command": "clean_target", name: string, } | { "command": "save_nodes", name: string, nodes: Array<TargetNode>, before_run: string | null, after_run: string | null, } | { "command": "save_counters", name: string, counters: { [key in string]: Counter }, } | { "command": "propose_commands", name: string, } | { "command": "installations", machine: string, } | { "command": "create_instance", name: string, instance: Instance | null, } | { "command": "destroy_instance", name: string, } | { "command": "search_knobs", target: string, query: string, } | { "command": "search_machine_knobs", target: string, query: string, } | { "command": "tuning_choices", target: string, } | { "command": "approve", approval: Approval, } | { "command": "provide_secret", id: string, secret: Secret, } | { "command": "trust_host_key", host: string, fingerprint: string, } | { "command": "quick_start", } | { "command": "postgres_quick_start", } | { "command": "plan", profile: Profile, } | { "command": "check", profile: Profile, } | { "command": "start", profile: Profile, } | { "command": "resume", session: string, failed: boolean, } | { "command": "leftovers", } | { "command": "restore", } | { "command": "forget", leftover: number, } | { "command": "control", session: string, control: Control, } | { "command": "sessions", } | { "command": "session", session: string, } | { "command": "annotate", session: string, name: string, tags: Array<string>, notes: string, } | { "command": "delete_session", session: string, } | { "command": "figure", figure: FigureSpec, };
+export type Request = { "command": "about", } | { "command": "workloads", } | { "command": "inventory", } | { "command": "save_machine", name: string, replaces: string | null, machine: Machine, } | { "command": "remove_machine", name: string, } | { "command": "test_machine", name: string, machine: Machine | null, } | { "command": "parse_url", url: string, } | { "command": "save_target", name: string, replaces: string | null, target: TargetForm, } | { "command": "remove_target", name: string, } | { "command": "test_target", name: string, target: TargetForm | null, } | { "command": "clean_target", name: string, } | { "command": "save_nodes", name: string, nodes: Array<TargetNode>, before_run: string | null, after_run: string | null, } | { "command": "save_counters", name: string, counters: { [key in string]: Counter }, } | { "command": "propose_commands", name: string, } | { "command": "installations", machine: string, } | { "command": "create_instance", name: string, instance: Instance | null, } | { "command": "destroy_instance", name: string, } | { "command": "search_knobs", target: string, query: string, } | { "command": "search_machine_knobs", target: string, query: string, } | { "command": "tuning_choices", target: string, } | { "command": "approve", approval: Approval, } | { "command": "list_sql", workload: WorkloadEntry, } | { "command": "try_sql", workload: WorkloadEntry, target: string, } | { "command": "provide_secret", id: string, secret: Secret, } | { "command": "trust_host_key", host: string, fingerprint: string, } | { "command": "quick_start", } | { "command": "postgres_quick_start", } | { "command": "plan", profile: Profile, } | { "command": "check", profile: Profile, } | { "command": "start", profile: Profile, } | { "command": "resume", session: string, failed: boolean, } | { "command": "leftovers", } | { "command": "restore", } | { "command": "forget", leftover: number, } | { "command": "control", session: string, control: Control, } | { "command": "sessions", } | { "command": "session", session: string, } | { "command": "annotate", session: string, name: string, tags: Array<string>, notes: string, } | { "command": "delete_session", session: string, } | { "command": "figure", figure: FigureSpec, };
 
 export type Restoration = { restored: Array<Leftover>, left: Array<Leftover>, };
 
@@ -1026,6 +1031,11 @@ export type Setting = Scalar | Array<Scalar>;
 export type Spread = "uniform" | "gaussian" | "exponential" | "zipfian";
 
 /**
+ * A workload's own SQL as the plan shows it. This very text is what gets approved.
+ */
+export type SqlListing = { workload: string, text: string, };
+
+/**
  * SQL and pgbench's meta-commands, as one string or as a list of lines.
  */
 export type SqlText = string | Array<string>;
@@ -1196,6 +1206,39 @@ rollbacks: number | null,
  * An operation's share of the run's transactions.
  */
 share_percent: number | null, errors_by_code: { [key in string]: number }, retries_by_code: { [key in string]: number }, latency_ms: Latency, };
+
+/**
+ * What came of running a workload's SQL once.
+ */
+export type Trial = { workload: string, target: string,
+/**
+ * How it differed from a run.
+ */
+notes: Array<string>,
+/**
+ * The set-up, each transaction and the clean-up, as far as they ran.
+ */
+parts: Array<TrialPart>, };
+
+export type TrialPart = { title: string, steps: Array<TrialStep>, problem: Problem | null, };
+
+export type TrialStep = { line: number,
+/**
+ * As it was sent.
+ */
+text: string,
+/**
+ * The parameters of a prepared statement.
+ */
+values: Array<string>,
+/**
+ * Absent if it failed, and for a pause, which a trial skips.
+ */
+milliseconds: number | null, failed: boolean,
+/**
+ * Returned or changed. Absent for a statement that has to do with no rows.
+ */
+rows: number | null, columns: Array<string>, first_rows: Array<Array<string>>, };
 
 /**
  * The state in which a run found its servers and machines.

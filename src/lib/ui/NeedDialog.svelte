@@ -23,7 +23,10 @@
     approval: 'Approve this command',
   };
 
+  const isSql = (need: Need) => need.type === 'approval' && need.knob === 'sql';
+
   function titleOf(need: Need) {
+    if (isSql(need)) return 'Run this SQL?';
     if (need.type === 'approval') return 'Let the server run this command?';
     return need.type === 'secret' ? 'Sign in' : `Trust ${need.host}?`;
   }
@@ -50,12 +53,19 @@
 {#each needs.waiting.slice(0, 1) as { need, problem, answer } (answer)}
   <Dialog
     title={titleOf(need)}
+    broad={isSql(need)}
     onclose={() => close(false)}
     onsubmit={async () => (await sending.run(supply)) && close(true)}
   >
     {#if need.type === 'secret'}
       <Note tone="warn" message={problem.message} />
       <TextField type="password" label={need.label} hint={secretHomes[home]} bind:value={secret} />
+    {:else if need.type === 'approval' && isSql(need)}
+      <p class="text-soft">
+        The plan has SQL of its own, which can read, change and drop whatever the target's user may.
+        Approve it only if you wrote it or understand it.
+      </p>
+      <pre class="listing shrink-0 bg-well">{need.command}</pre>
     {:else if need.type === 'approval'}
       <p class="text-soft">
         The plan sets a knob whose value the database server runs or loads on its machine, with its
@@ -80,7 +90,7 @@
     {#snippet actions()}
       <Button data-focus onclick={() => close(false)}>Cancel</Button>
       <Button type="submit" look="primary" busy={sending.busy}>
-        {verbs[need.type]}
+        {isSql(need) ? 'Approve this SQL' : verbs[need.type]}
       </Button>
     {/snippet}
   </Dialog>

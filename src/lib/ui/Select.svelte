@@ -4,17 +4,29 @@
 
   interface Props extends HTMLSelectAttributes {
     value: Value;
-    /** Values with their labels. */
-    choices: readonly (readonly [Value, string])[];
+    /** Values with their labels, and the headings that they stand under, if any. */
+    choices: readonly (readonly [Value, string, string?])[];
   }
 
   let { value = $bindable(), choices, class: extra, ...rest }: Props = $props();
+
+  const headings = $derived([...new Set(choices.map(([, , heading]) => heading))]);
 </script>
+
+{#snippet under(heading: string | undefined)}
+  {#each choices.filter(([, , own]) => own === heading) as [choice, label] (choice)}
+    <option value={choice}>{label}</option>
+  {/each}
+{/snippet}
 
 <div class={['relative min-w-0', extra]}>
   <select class="input appearance-none truncate pr-7" bind:value {...rest}>
-    {#each choices as [choice, label] (choice)}
-      <option value={choice}>{label}</option>
+    {#each headings as heading (heading)}
+      {#if heading}
+        <optgroup label={heading}>{@render under(heading)}</optgroup>
+      {:else}
+        {@render under(heading)}
+      {/if}
     {/each}
   </select>
   <ChevronDown size={14} class="pointer-events-none absolute top-2 right-2 text-faint" />

@@ -9,6 +9,7 @@
   import Note from '$lib/ui/Note.svelte';
   import ProblemNote from '$lib/ui/ProblemNote.svelte';
   import { checkMessage } from './changes';
+  import { awaitsSqlApproval } from './sql/text';
 
   interface Props {
     checks: Task<CheckedPlan>;
@@ -20,7 +21,9 @@
   let { checks, paused, oncheck }: Props = $props();
 
   const having = (outcome: Check['outcome']) =>
-    (checks.value?.checks ?? []).filter((check) => check.outcome === outcome);
+    (checks.value?.checks ?? []).filter(
+      (check) => check.outcome === outcome && !awaitsSqlApproval(check),
+    );
   const tally = $derived(
     [
       having('failed').length && `${having('failed').length} failed`,

@@ -2,6 +2,7 @@
   import { Plus } from '@lucide/svelte';
   import type { Cell, Contender } from '$lib/backend/types';
   import { unsafeSettings } from '$lib/runs/matrix';
+  import { hasFixedLength } from '$lib/runs/shape';
   import { catalog } from '$lib/state/catalog.svelte';
   import { needs } from '$lib/state/needs.svelte';
   import { preferences } from '$lib/state/preferences.svelte';
@@ -128,6 +129,7 @@
     <WorkloadCard
       {entry}
       pointer="/workloads/{index}"
+      untimed={cells.some((cell) => cell.kind === entry.kind && !hasFixedLength(cell))}
       onremove={() => draft.workloads.splice(index, 1)}
     />
   {:else}

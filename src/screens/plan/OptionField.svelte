@@ -61,6 +61,7 @@
     label={option.label}
     help={option.help}
     placeholder={String(option.default)}
+    isText={option.domain.type === 'text'}
     owner={entry}
     key={option.name}
     {pointer}

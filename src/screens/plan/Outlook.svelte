@@ -1,7 +1,9 @@
 <script lang="ts">
   import type { Cell, Plan } from '$lib/backend/types';
   import { matrix } from '$lib/runs/matrix';
+  import { hasFixedLength } from '$lib/runs/shape';
   import { ABSENT, count, counted, diskSize, duration } from '$lib/text/quantities';
+  import Disclaimer from '$lib/ui/Disclaimer.svelte';
   import Stat from '$lib/ui/Stat.svelte';
   import Unsafe from '$lib/ui/Unsafe.svelte';
   import { restartsOf } from './changes';
@@ -11,17 +13,35 @@
   /** With more, a cell has room only for its repeats, and the duration moves to the row's name. */
   const MOST_WIDE_COLUMNS = 4;
 
-  const measured = (cells: Cell[]) => duration(cells[0]?.duration_seconds ?? 0);
+  const untimed = $derived(!plan.cells.every(hasFixedLength));
+  const time = $derived(duration(plan.run_seconds));
+
+  function measured([cell]: Cell[]) {
+    if (!cell) return '';
+    if (cell.work === null) return duration(cell.duration_seconds);
+    return cell.work === 1 ? '1 query' : `${count(cell.work)} queries`;
+  }
+
   const describe = (repeats: Cell[], wide: boolean) =>
     wide ? `${repeats.length} × ${measured(repeats)}` : `${repeats.length}×`;
 </script>
 
 <dl class="card flex flex-wrap divide-x divide-line" aria-label="Totals">
   <Stat label="Runs" value={count(plan.cells.length)} />
-  <Stat label="Time, without loading" value={duration(plan.run_seconds)} />
+  {#if !untimed}
+    <Stat label="Time, without loading" value={time} />
+  {:else if plan.run_seconds}
+    <Stat label="Time, without loading" value={time} unit="plus the queries" />
+  {:else}
+    <Stat label="Time" value={ABSENT} unit="until the queries end" />
+  {/if}
   {#if restartsOf(plan)}<Stat label="Restarts" value={count(restartsOf(plan))} />{/if}
   {#each plan.targets as { target, disk_bytes, loads } (target)}
-    <Stat label="Disk on {target}" value="~{diskSize(disk_bytes)}" unit={counted(loads, 'load')} />
+    {#if loads}<Stat
+        label="Disk on {target}"
+        value="~{diskSize(disk_bytes)}"
+        unit={counted(loads, 'load')}
+      />{/if}
   {/each}
 </dl>
 
@@ -70,3 +90,4 @@
     </table>
   {/each}
 </section>
+<Disclaimer cells={plan.cells} class="-mt-2" />

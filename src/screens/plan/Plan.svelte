@@ -27,6 +27,8 @@
   import { finalCheck } from './finalCheck';
   import Order from './Order.svelte';
   import Outlook from './Outlook.svelte';
+  import Listings from './sql/Listings.svelte';
+  import { awaitsSqlApproval } from './sql/text';
 
   /** Checks connect to servers, so they wait for a pause in the typing. */
   const CHECK_DELAY_MS = 800;
@@ -37,7 +39,9 @@
   let proposed = $state.raw<{ profile: Profile; plan: CheckedPlan }>();
   const shown = $derived(checks.value ?? plan.value);
   /** A failed check must not be pushed out of view by the changes. */
-  const troubled = $derived(!!checks.value?.checks.some(({ outcome }) => outcome === 'failed'));
+  const troubled = $derived(
+    !!checks.value?.checks.some((check) => check.outcome === 'failed' && !awaitsSqlApproval(check)),
+  );
   const profile = $derived({
     ...$state.snapshot(preferences.draft),
     name: preferences.draft.name.trim() || proposedName(preferences.draft),
@@ -76,6 +80,7 @@
 </script>
 
 {#snippet changes()}
+  <Listings listings={shown?.listings ?? []} checks={checks.value?.checks} />
   {#if checks.value && (checks.value.changes.length || needsConsent(checks.value))}
     <section class="flex flex-col gap-2" aria-label="Changes">
       <h2 class="heading">

@@ -4,7 +4,7 @@
   import TextField from '$lib/ui/TextField.svelte';
   import { assign } from './draft';
   import { planFaults, pointerStep } from './fault';
-  import { formatSetting, parseSetting, sweepLabel } from './setting';
+  import { formatSetting, parseSetting, parseTexts, sweepLabel, valuesOf } from './setting';
 
   interface Props {
     label: string;
@@ -14,15 +14,29 @@
     key: string;
     placeholder?: string;
     help?: string;
+    aside?: string;
+    isText?: boolean;
     class?: string;
   }
 
-  let { label, owner, pointer, key, placeholder, help, class: extra }: Props = $props();
+  let {
+    label,
+    owner,
+    pointer,
+    key,
+    placeholder,
+    help,
+    aside,
+    isText,
+    class: extra,
+  }: Props = $props();
 
   const fault = planFaults();
   const setting = $derived(Reflect.get(owner, key) as Setting | undefined);
   // Kept as typed: "1, 4," must not lose its comma while the next number is on its way.
-  let text = $state(untrack(() => formatSetting(setting)));
+  let text = $state(
+    untrack(() => (isText ? valuesOf(setting).join('; ') : formatSetting(setting))),
+  );
 </script>
 
 <TextField
@@ -30,13 +44,13 @@
   {placeholder}
   title={help}
   class={extra}
-  aside={sweepLabel(setting)}
+  aside={aside ?? sweepLabel(setting)}
   fault={fault(pointer + pointerStep(key))}
   bind:value={
     () => text,
     (typed) => {
       text = typed ?? '';
-      assign(owner, key, parseSetting(text));
+      assign(owner, key, isText ? parseTexts(text) : parseSetting(text));
     }
   }
 />

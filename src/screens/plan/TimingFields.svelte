@@ -4,7 +4,7 @@
   import { assign, type Timing } from './draft';
   import SettingField from './SettingField.svelte';
 
-  let { owner, pointer }: { owner: Timing; pointer: string } = $props();
+  let { owner, pointer, untimed }: { owner: Timing; pointer: string; untimed?: boolean } = $props();
 
   const unset = (fallback: string) => (pointer ? 'Inherit' : fallback);
   const caches: [string, string][] = $derived([
@@ -17,22 +17,25 @@
 
 <div class="grid grid-cols-[2fr_1fr_1fr_1fr_1.2fr] gap-3">
   <SettingField label="Clients" key="clients" placeholder={unset('1, 4, 16')} {owner} {pointer} />
-  <SettingField
-    label="Warm-up"
-    key="warmup"
-    help="Stored and drawn, but never counted. For example 10s or 2m."
-    placeholder={unset('10s')}
-    {owner}
-    {pointer}
-  />
-  <SettingField
-    label="Duration"
-    key="duration"
-    help="The measured window of each run. For example 60s, 10m or 1h 30m."
-    placeholder={unset('60s')}
-    {owner}
-    {pointer}
-  />
+  <!-- A field without effect stays while it is set, so that it can be cleared. -->
+  {#if !untimed || owner.warmup !== undefined || owner.duration !== undefined}
+    <SettingField
+      label="Warm-up"
+      key="warmup"
+      help="Stored and drawn, but never counted. For example 10s or 2m."
+      placeholder={unset('10s')}
+      {owner}
+      {pointer}
+    />
+    <SettingField
+      label="Duration"
+      key="duration"
+      help="The measured window of each run. For example 60s, 10m or 1h 30m."
+      placeholder={unset('60s')}
+      {owner}
+      {pointer}
+    />
+  {/if}
   <SettingField
     label="Repeats"
     key="repeats"

@@ -10,15 +10,19 @@
   import { assign, changeKind, isShown, TIMING_KEYS, timingOverrides } from './draft';
   import { planFaults } from './fault';
   import OptionField from './OptionField.svelte';
+  import SqlEditor from './sql/SqlEditor.svelte';
+  import { addTransaction, OWN_SQL_KIND } from './sql/text';
   import TimingFields from './TimingFields.svelte';
 
   interface Props {
     entry: WorkloadEntry;
     pointer: string;
+    /** Its runs end when their work is done, not by the clock. */
+    untimed: boolean;
     onremove: () => void;
   }
 
-  let { entry, pointer, onremove }: Props = $props();
+  let { entry, pointer, untimed, onremove }: Props = $props();
 
   const fault = planFaults();
   const infoOf = (kind: string) => catalog.workloads.find((info) => info.kind === kind);
@@ -27,15 +31,27 @@
   const shown = $derived(info?.options.filter((option) => isShown(option, entry, info)) ?? []);
   const advanced = $derived(shown.filter((option) => option.advanced));
 
+  /** So that a slip in the list of kinds loses no SQL. */
+  let setAside: WorkloadEntry | undefined;
+
   function choose(kind: string) {
     const chosen = infoOf(kind);
-    if (chosen) changeKind(entry, chosen);
+    if (!chosen) return;
+    if (entry.kind === OWN_SQL_KIND) setAside = $state.snapshot(entry);
+    changeKind(entry, chosen, info);
+    if (kind !== OWN_SQL_KIND) return;
+    if (setAside) Object.assign(entry, { ...setAside, ...entry });
+    else addTransaction(entry);
   }
 </script>
 
 {#snippet fields(options: OptionInfo[])}
   <div class="grid grid-cols-[repeat(auto-fill,minmax(7.75rem,1fr))] gap-3">
-    {#each options as option (option.name)}<OptionField {option} {entry} {pointer} />{/each}
+    {#each options as option (`${info?.family} ${option.name}`)}<OptionField
+        {option}
+        {entry}
+        {pointer}
+      />{/each}
   </div>
 {/snippet}
 
@@ -44,7 +60,7 @@
     <Field class="flex-3" label="Workload" fault={fault(`${pointer}/kind`)}>
       {#snippet children(control)}
         <Select
-          choices={kinds.map((kind) => [kind, kind] as const)}
+          choices={kinds.map((kind) => [kind, kind, infoOf(kind)?.family] as const)}
           bind:value={() => entry.kind, choose}
           {...control}
         />
@@ -61,8 +77,13 @@
       <Button look="quiet" icon={Trash} label="Remove the workload" onclick={onremove} />
     </div>
   </div>
-  {#if info}<p class="-mt-1 text-xs text-faint">{info.summary}</p>{/if}
+  {#if info}<p class="-mt-1 text-xs text-faint">
+      {info.summary}{untimed
+        ? ' A run ends with its last query, so warm-up and duration do not apply.'
+        : ''}
+    </p>{/if}
   {@render fields(shown.filter((option) => !option.advanced))}
+  {#if entry.kind === OWN_SQL_KIND}<SqlEditor {entry} {pointer} />{/if}
   {#if advanced.length}
     <Fold
       title="Advanced options"
@@ -77,6 +98,6 @@
     set={timingOverrides(entry)}
     reveal={TIMING_KEYS.some((key) => fault(`${pointer}/${key}`))}
   >
-    <TimingFields owner={entry} {pointer} />
+    <TimingFields owner={entry} {pointer} {untimed} />
   </Fold>
 </article>

@@ -42,23 +42,26 @@ export function cellsOf(contender: Contender, { contenders }: Profile, cells: Ce
 
 export const workloadLabel = (entry: WorkloadEntry): string => entry.name ?? entry.kind;
 
-/** A new entry takes the last one's dataset options, so that both can share a dataset. */
+/** A new entry takes the dataset options of the last of its family, so that both can share a dataset. */
 export function addWorkload(draft: Profile, known: WorkloadInfo[]): void {
   const unused = known.filter(({ kind }) => !draft.workloads.some((entry) => entry.kind === kind));
   const info = unused.find(({ kind }) => kind === 'oltp_read_write') ?? unused[0] ?? known[0];
   if (!info) return;
   const entry: WorkloadEntry = { kind: info.kind };
+  const isKin = ({ kind }: WorkloadEntry) =>
+    known.find((other) => other.kind === kind)?.family === info.family;
   for (const { name, advanced } of info.options) {
-    if (!advanced) assign(entry, name, draft.workloads.at(-1)?.[name]);
+    if (!advanced) assign(entry, name, draft.workloads.findLast(isKin)?.[name]);
   }
   const name = freeName(info.kind, draft.workloads.map(workloadLabel));
   if (name !== info.kind) entry.name = name;
   draft.workloads.push(entry);
 }
 
-/** Keeps the options that the new kind also has. */
-export function changeKind(entry: WorkloadEntry, info: WorkloadInfo): void {
-  const kept = ['kind', 'name', ...TIMING_KEYS, ...info.options.map(({ name }) => name)];
+/** Keeps the options that the new kind also has, unless it is of another family: scales differ. */
+export function changeKind(entry: WorkloadEntry, info: WorkloadInfo, from?: WorkloadInfo): void {
+  const shared = from && from.family !== info.family ? [] : info.options;
+  const kept = ['kind', 'name', ...TIMING_KEYS, ...shared.map(({ name }) => name)];
   for (const key of Object.keys(entry)) if (!kept.includes(key)) delete entry[key];
   entry.kind = info.kind;
 }

@@ -17,7 +17,7 @@ export function settingsOf(rows: Row[]): Record<string, Setting> | undefined {
   return Object.fromEntries(filled.map(({ key, setting }) => [key.trim(), setting ?? []]));
 }
 
-export function overruled(rows: Row[], row: Row): string | undefined {
+export function overruled(rows: { key: string }[], row: { key: string }): string | undefined {
   const key = row.key.trim();
   const last = rows.findLast((other) => other.key.trim() === key);
   return key && last !== row ? `${key} is set again below, so this value is not used.` : undefined;

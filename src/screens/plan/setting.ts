@@ -29,6 +29,15 @@ export function parseSetting(typed: string): Setting | undefined {
   return values.length > 1 ? values : values[0];
 }
 
+/** For an option that is text, whose commas and spaces are its own: only `;` makes a sweep. */
+export function parseTexts(typed: string): Setting | undefined {
+  const values = typed
+    .split(';')
+    .map((item) => item.trim())
+    .filter(Boolean);
+  return values.length > 1 ? values : values[0];
+}
+
 function formatScalar(value: Scalar): string {
   if (typeof value !== 'string') return String(value);
   return !value.includes('"') && parseSetting(value) === value ? value : JSON.stringify(value);

@@ -2,7 +2,7 @@
 
 use dbdyno_model::{About, Address, ParsedUrl, Reply, Request, Result, VERSION};
 
-use crate::{App, catalogue, quick_start};
+use crate::{App, catalogue, own_sql::list_sql, quick_start};
 
 impl App {
     pub async fn handle(&self, request: Request) -> Result<Reply> {
@@ -72,6 +72,10 @@ impl App {
             Request::Approve { approval } => {
                 self.approve(approval);
                 Reply::Approve(())
+            }
+            Request::ListSql { workload } => Reply::ListSql(list_sql(&workload)?),
+            Request::TrySql { workload, target } => {
+                Reply::TrySql(self.try_sql(&workload, &target, std::future::pending()).await?)
             }
             Request::ProvideSecret { id, secret } => {
                 Reply::ProvideSecret(self.keep_secret(id, secret).await)

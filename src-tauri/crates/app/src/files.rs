@@ -22,6 +22,11 @@ pub fn read_profile(path: &Path) -> Result<Profile> {
     read_planned(path, planner::plan)
 }
 
+/// The same checks, of a profile that is in no file yet.
+pub fn check_profile(profile: &Profile) -> Result<()> {
+    planner::plan(profile).map(drop)
+}
+
 impl App {
     /// Like [`read_profile`], but its targets must exist too.
     pub fn read_runnable_profile(&self, path: &Path) -> Result<Profile> {

@@ -12,6 +12,7 @@ mod inventory;
 mod knobs;
 mod machines;
 mod nodes;
+mod own_sql;
 mod planner;
 mod process;
 mod recipe;
@@ -34,8 +35,9 @@ use dbdyno_store::Store;
 
 pub use checks::Survey;
 pub use dbdyno_formats::to_json;
-pub use dbdyno_workloads::catalogue;
-pub use files::{quick_start, read_profile, write_file, write_profile};
+pub use dbdyno_workloads::{OWN_SQL_KIND, catalogue};
+pub use files::{check_profile, quick_start, read_profile, write_file, write_profile};
+pub use own_sql::{profile_of, read_script};
 #[cfg(unix)]
 pub use process::ignores_hangups;
 pub use process::prepare_process;

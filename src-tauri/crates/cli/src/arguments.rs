@@ -4,7 +4,11 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use crate::{instances::Creation, tuning::KnobSearch};
+use crate::{
+    instances::Creation,
+    own_sql::{Attempt, Scripts},
+    tuning::KnobSearch,
+};
 
 const EPILOGUE: &str = "\
 SESSION is an id, the start of one, or `latest`. DBDYNO_HOME overrides the data folder.
@@ -22,8 +26,8 @@ pub struct Arguments {
     /// Add or replace a target for this command
     #[arg(long = "target", global = true, value_name = "NAME=URL")]
     pub targets: Vec<String>,
-    /// Let the server run this knob's value, such as archive_command
-    #[arg(long = "approve", global = true, value_name = "KNOB")]
+    /// Let the server run this knob's value, such as archive_command; `sql` is the profile's own SQL
+    #[arg(long = "approve", global = true, value_name = "KNOB|sql")]
     pub approved: Vec<String>,
 }
 
@@ -41,6 +45,10 @@ pub enum Command {
         #[command(flatten)]
         output: Output,
     },
+    /// Run a profile's own SQL once, and show what was sent and what came back
+    Try(Attempt),
+    /// Make a profile of pgbench script files
+    Script(Scripts),
     /// Go on with a session from its first unfinished run
     Resume {
         session: String,

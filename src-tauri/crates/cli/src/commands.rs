@@ -10,7 +10,7 @@ use dbdyno_model::{
 use crate::{
     Exit,
     arguments::{Arguments, Command, Kind, Output},
-    complain, evidence, instances, note, print, progress, prompts, record, tables, tuning,
+    complain, evidence, instances, note, own_sql, print, progress, prompts, record, tables, tuning,
 };
 
 pub async fn execute(
@@ -27,6 +27,7 @@ pub async fn execute(
     if !matches!(
         command,
         Command::Plan { .. }
+            | Command::Script(_)
             | Command::Restore { .. }
             | Command::Destroy { .. }
             | Command::Stop { .. }
@@ -46,7 +47,9 @@ async fn dispatch(app: &App, command: Command, approved: &[String]) -> Result<Ex
             let survey =
                 supplied(app, approved, async || app.survey(profile.clone()).await, |it| it)
                     .await?;
-            show(&survey.checked_plan(), output, tables::plan);
+            show(&survey.checked_plan(), output, |it| {
+                own_sql::listings(&it.plan) + &tables::plan(it)
+            });
             return Ok(if refuses(&survey) { Exit::Refused } else { Exit::Ok });
         }
         Command::Run { profile, output } => {
@@ -69,6 +72,8 @@ async fn dispatch(app: &App, command: Command, approved: &[String]) -> Result<Ex
             )
             .await;
         }
+        Command::Try(attempt) => return own_sql::try_once(app, attempt, approved).await,
+        Command::Script(scripts) => own_sql::make_profile(scripts)?,
         Command::Restore { forget, output } => return tuning::restore(app, &forget, output).await,
         Command::Knobs(search) => tuning::knobs(app, search).await?,
         Command::Propose { name, save, output } => {

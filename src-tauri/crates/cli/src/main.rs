@@ -4,6 +4,7 @@ mod arguments;
 mod commands;
 mod evidence;
 mod instances;
+mod own_sql;
 mod progress;
 mod prompts;
 mod record;
@@ -69,6 +70,9 @@ fn explained(problem: &Problem) -> String {
             "{problem} To approve it: dbdyno trust MACHINE --fingerprint {}",
             key.fingerprint
         ),
+        Some(Need::Approval(approval)) if approval.is_of_own_sql() => {
+            format!("{problem} `dbdyno plan` shows it. To approve it, add --approve sql")
+        }
         Some(Need::Approval(approval)) => {
             format!("{problem} To approve it, add --approve {}", approval.knob)
         }

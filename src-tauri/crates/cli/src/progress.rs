@@ -174,7 +174,7 @@ impl Signals {
         })
     }
 
-    async fn next(&mut self) {
+    pub async fn next(&mut self) {
         let ([interrupt, terminate], mut hangup) = (&mut self.streams, self.hangup.take());
         tokio::select! {
             _ = interrupt.recv() => {}
@@ -190,7 +190,7 @@ impl Signals {
         Ok(Self {})
     }
 
-    async fn next(&mut self) {
+    pub async fn next(&mut self) {
         if tokio::signal::ctrl_c().await.is_err() {
             std::future::pending().await
         }

@@ -5,10 +5,11 @@ use std::io::{BufRead, IsTerminal};
 use console::Term;
 use dbdyno_app::App;
 use dbdyno_model::{
-    HostKey, LOCAL_MACHINE, Need, Problem, ProblemCode, Result, Secret, SecretHome, SecretRequest,
+    Approval, HostKey, LOCAL_MACHINE, Need, Problem, ProblemCode, Result, Secret, SecretHome,
+    SecretRequest,
 };
 
-use crate::{note, print};
+use crate::{note, own_sql::indented, print};
 
 /// Repeats `request` for as long as the user supplies what it needs.
 pub async fn asking<T>(app: &App, request: impl AsyncFn() -> Result<T>) -> Result<T> {
@@ -28,7 +29,7 @@ pub fn supply(app: &App, problem: &Problem) -> Result<bool> {
         Need::Secret(request) => Ok(read_secret(request)?
             .map(|secret| app.remember_secret(&request.id, secret))
             .is_some()),
-        Need::Approval(approval) if confirm("Let it?")? => {
+        Need::Approval(approval) if confirm(&question_before(approval))? => {
             app.approve(approval.clone());
             Ok(true)
         }
@@ -143,6 +144,13 @@ fn read_secret(request: &SecretRequest) -> Result<Option<Secret>> {
         std::io::stdin().lock().lines().next().unwrap_or_else(|| Ok(String::new()))
     };
     Ok(Some(line.map_err(unreadable)?).filter(|line| !line.is_empty()).map(Secret::new))
+}
+
+fn question_before(approval: &Approval) -> String {
+    match approval.is_of_own_sql() {
+        true => format!("\n{}\n\nApprove it?", indented(&approval.command)),
+        false => "Let it?".into(),
+    }
 }
 
 fn question_about(key: &HostKey) -> String {

@@ -47,7 +47,7 @@ pub fn plan(CheckedPlan { plan, checks }: &CheckedPlan) -> String {
     ];
     let parts: Vec<_> = parts.into_iter().flatten().collect();
     text += &format!("\n\n{}, plus loading.\n", parts.join(" and "));
-    for need in &plan.targets {
+    for need in plan.targets.iter().filter(|need| need.loads > 0) {
         text += &format!(
             "{}: about {} of data, {} at most.\n",
             need.target,

@@ -53,6 +53,9 @@ macro_rules! on_socket {
     }};
 }
 
+mod verbatim;
+pub use verbatim::{ResultSet, Verbatim};
+
 impl Connection {
     pub(crate) fn new(socket: Socket, engine: &'static dyn Engine) -> Self {
         let interrupt = match &socket {

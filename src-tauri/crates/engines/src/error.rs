@@ -69,6 +69,19 @@ impl DbError {
         Self { recovery: Recovery::Abort, cause, code: String::new(), message: message.into() }
     }
 
+    /// The wires' codes do not overlap: PostgreSQL's, MySQL's, and SQLite's two.
+    pub fn is_duplicate_key(&self) -> bool {
+        ["23505", "1062", "1555", "2067"].contains(&self.code.as_str())
+    }
+
+    /// A CREATE found its name taken. SQLite has no code for that.
+    pub fn is_already_there(&self) -> bool {
+        const POSTGRES: [&str; 5] = ["42P07", "42P06", "42710", "42723", "42701"];
+        const MYSQL: [&str; 6] = ["1050", "1007", "1060", "1061", "1304", "1359"];
+        POSTGRES.iter().chain(&MYSQL).any(|code| *code == self.code)
+            || self.message.contains("already exists")
+    }
+
     /// `action` completes "Could not …".
     pub fn explain(&self, action: &str) -> Problem {
         let message = self.message.trim_end_matches(['.', ' ']);

@@ -20,7 +20,7 @@ mod value;
 mod wire;
 
 use connection::texts;
-pub use connection::{Connection, Fetched, TextRow};
+pub use connection::{Connection, Fetched, ResultSet, TextRow, Verbatim};
 pub use dialect::Dialect;
 pub use endpoint::{Endpoint, Inspection};
 pub use engine::{Engine, Limit, Limits, Relation, RowSource};

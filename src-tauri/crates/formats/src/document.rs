@@ -23,10 +23,7 @@ pub struct Document {
 impl Document {
     /// Accepts UTF-8 or, with a BOM, UTF-16; any line ending; comments; and trailing commas.
     pub fn parse(name: &str, bytes: &[u8]) -> Result<Self> {
-        let (text, malformed) = decode(bytes).map_err(|problem| problem.about(name))?;
-        if malformed {
-            return Err(not_text().about(name));
-        }
+        let text = parse_text(name, bytes)?;
         let options = ParseOptions {
             allow_missing_commas: false,
             allow_loose_object_property_names: false,
@@ -149,6 +146,14 @@ impl Document {
     }
 }
 
+/// UTF-8 or, with a BOM, UTF-16, with any line ending.
+pub fn parse_text(name: &str, bytes: &[u8]) -> Result<String> {
+    match decode(bytes).map_err(|problem| problem.about(name))? {
+        (_, true) => Err(not_text().about(name)),
+        (text, false) => Ok(text),
+    }
+}
+
 /// Gives the text with plain line breaks, and whether bytes had to be replaced by U+FFFD.
 pub(crate) fn decode(bytes: &[u8]) -> Result<(String, bool)> {
     if bytes.len() > MAX_DOCUMENT_BYTES {
@@ -185,6 +190,11 @@ fn explain(message: &str, path: &str) -> Problem {
             known.split('`').skip(1).step_by(2).filter(|key| *key != "$schema"),
         );
     }
+    if let Some((name, known)) =
+        message.strip_prefix("unknown variant `").and_then(|rest| rest.rsplit_once("`, expected "))
+    {
+        return Problem::unknown("value", name, known.split('`').skip(1).step_by(2));
+    }
     if let Some(name) = message.strip_prefix("missing field `") {
         return Problem::invalid(format!("The key \"{}\" is missing.", name.trim_end_matches('`')));
     }
@@ -193,6 +203,7 @@ fn explain(message: &str, path: &str) -> Problem {
         Some("u32") => "a whole number, not negative and not in quotes",
         Some("u16") => "a whole number from 1 to 65535, not in quotes",
         Some("a boolean") => "true or false, not in quotes",
+        Some("f64") => "a number, not in quotes",
         Some("a string") => "text in quotes",
         Some("a sequence") => "a list in [ ]",
         Some(_) => "an object in { }",

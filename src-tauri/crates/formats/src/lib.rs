@@ -8,7 +8,7 @@ mod scores;
 mod server_config;
 mod table;
 
-pub use document::{Document, MAX_DOCUMENT_BYTES};
+pub use document::{Document, MAX_DOCUMENT_BYTES, parse_text};
 pub use instance::{InstanceMember, instance_members, validate_unshared};
 pub use inventory::{parse_inventory, validate_machine, validate_name, validate_target};
 pub use profile::parse_profile;

@@ -8,8 +8,8 @@ use ts_rs::TS;
 use crate::{
     Address, Approval, CheckedPlan, Control, Counter, FigureData, FigureSpec, Hardware,
     Installation, Instance, InventoryView, KnobInfo, Leftover, Machine, Node, NodeProposal, Plan,
-    Profile, Restoration, Secret, SecretHome, SessionListing, SessionReport, TargetFacts,
-    TuningChoices, WorkloadInfo,
+    Profile, Restoration, Secret, SecretHome, SessionListing, SessionReport, TargetFacts, Trial,
+    TuningChoices, WorkloadEntry, WorkloadInfo,
 };
 
 macro_rules! commands {
@@ -61,6 +61,9 @@ commands! {
     SearchMachineKnobs { target: String, query: String } -> Vec<KnobInfo>;
     TuningChoices { target: String } -> TuningChoices;
     Approve { approval: Approval } -> ();
+    // A workload's own SQL, as it has to be approved.
+    ListSql { workload: Box<WorkloadEntry> } -> String;
+    TrySql { workload: Box<WorkloadEntry>, target: String } -> Trial;
     ProvideSecret { id: String, secret: Secret } -> SecretHome;
     // Approves a key that an earlier problem showed.
     TrustHostKey { host: String, fingerprint: String } -> ();

@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize, de::Error};
 use serde_json::Value;
 use ts_rs::TS;
 
-use crate::{Params, Scalar, WorkloadEntry};
+use crate::{Approval, Cell, Params, Problem, Scalar, WorkloadEntry};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(default)]
@@ -91,6 +91,115 @@ pub enum Spread {
     Zipfian,
 }
 
+/// A workload's own SQL as the plan shows it. This very text is what gets approved.
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct SqlListing {
+    pub workload: String,
+    pub text: String,
+}
+
+impl SqlListing {
+    /// One for each workload that has any.
+    pub fn of(cells: &[Cell]) -> Vec<Self> {
+        let mut listings: Vec<Self> = Vec::new();
+        for (cell, sql) in cells.iter().filter_map(|cell| Some((cell, cell.sql.as_ref()?))) {
+            if listings.iter().all(|listing| listing.workload != cell.workload) {
+                listings.push(Self { workload: cell.workload.clone(), text: sql.listing() });
+            }
+        }
+        listings
+    }
+}
+
+/// What came of running a workload's SQL once.
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct Trial {
+    pub workload: String,
+    pub target: String,
+    /// How it differed from a run.
+    pub notes: Vec<String>,
+    /// The set-up, each transaction and the clean-up, as far as they ran.
+    pub parts: Vec<TrialPart>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct TrialPart {
+    pub title: String,
+    pub steps: Vec<TrialStep>,
+    pub problem: Option<Problem>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]
+pub struct TrialStep {
+    pub line: usize,
+    /// As it was sent.
+    pub text: String,
+    /// The parameters of a prepared statement.
+    pub values: Vec<String>,
+    /// Absent if it failed, and for a pause, which a trial skips.
+    pub milliseconds: Option<f64>,
+    pub failed: bool,
+    /// Returned or changed. Absent for a statement that has to do with no rows.
+    pub rows: Option<u64>,
+    pub columns: Vec<String>,
+    pub first_rows: Vec<Vec<String>>,
+}
+
+impl Trial {
+    pub fn succeeded(&self) -> bool {
+        self.parts.iter().all(|part| part.problem.is_none())
+    }
+}
+
+/// A script file, as a transaction.
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct ImportedScript {
+    pub transaction: OwnTransaction,
+    pub names_pgbench_tables: bool,
+}
+
+impl Approval {
+    /// Stands in the place of a knob's name.
+    pub const OWN_SQL: &str = "sql";
+
+    pub fn is_of_own_sql(&self) -> bool {
+        self.knob == Self::OWN_SQL
+    }
+}
+
+impl OwnSql {
+    /// All that decides what is sent, for people to read and approve.
+    pub fn listing(&self) -> String {
+        let chore = |title, text: &Option<SqlText>| {
+            text.as_ref().map(|text| format!("-- {title}\n{}", text.text().trim_end()))
+        };
+        let variables = (self.variables.iter())
+            .map(|(name, value)| format!("-- :{name} = {}", written(value)))
+            .reduce(|above, line| format!("{above}\n{line}"));
+        let parts = [variables, chore("Set-up", &self.setup)].into_iter().flatten();
+        let parts = parts.chain(self.transactions.iter().map(OwnTransaction::listing));
+        let listing =
+            parts.chain(chore("Clean-up", &self.cleanup)).collect::<Vec<_>>().join("\n\n");
+        listing.replace("\r\n", "\n").replace('\r', "\n")
+    }
+}
+
+fn written(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("the model has only text keys")
+}
+
+impl Parameter {
+    /// "integer, min 1, max 100".
+    fn describe(&self) -> String {
+        let fields = serde_json::to_value(self).unwrap_or_default();
+        let field = |(key, value): (&String, &Value)| match (key.as_str(), value.as_str()) {
+            ("type" | "distribution", Some(word)) => word.to_owned(),
+            _ => format!("{key} {value}"),
+        };
+        fields.as_object().into_iter().flatten().map(field).collect::<Vec<_>>().join(", ")
+    }
+}
+
 impl WorkloadEntry {
     /// `None` if the entry has none of the keys.
     pub fn own_sql(&self) -> Option<OwnSql> {
@@ -108,9 +217,23 @@ impl OwnTransaction {
     pub fn weight(&self) -> u32 {
         self.weight.unwrap_or(1)
     }
+
+    fn listing(&self) -> String {
+        let mut listing =
+            format!("-- Transaction {}, weight {}\n", written(&self.name), self.weight());
+        for (name, parameter) in self.parameters.iter().flatten() {
+            listing += &format!("-- :{name} = {}\n", parameter.describe());
+        }
+        listing + self.sql.text().trim_end()
+    }
 }
 
 impl SqlText {
+    /// A file's text as a list of lines, which reads and compares better in JSON.
+    pub fn of_file(text: &str) -> Self {
+        Self::Lines(text.trim_end().lines().map(Into::into).collect())
+    }
+
     pub fn text(&self) -> Cow<'_, str> {
         match self {
             Self::Whole(text) => text.into(),

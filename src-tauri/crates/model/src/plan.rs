@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{
-    Cache, Isolation, OwnSql, Params, PlannedChange, Problem, Scalar, Scoring, WorkloadSpec,
+    Cache, Isolation, OwnSql, Params, PlannedChange, Problem, Scalar, Scoring, SqlListing,
+    WorkloadSpec,
 };
 
 /// One cell of the matrix, with every override and sweep resolved.
@@ -135,6 +136,7 @@ pub struct Plan {
     /// Warm-up and measuring. Loading, and runs that end by their work, come on top.
     pub run_seconds: u64,
     pub targets: Vec<TargetNeed>,
+    pub listings: Vec<SqlListing>,
     /// Known only once the checks have seen the servers.
     pub changes: Vec<PlannedChange>,
 }

@@ -12,7 +12,7 @@ pub const PROFILE_VERSION: u32 = 1;
 pub const MAX_CLIENTS: u32 = 4096;
 
 /// Contenders x workloads x clients x repeats.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[ts(optional_fields)]
 pub struct Profile {
@@ -51,7 +51,7 @@ pub struct Profile {
 }
 
 /// A target plus knobs: one line on a figure. Its overrides beat the workload's.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[ts(optional_fields)]
 pub struct Contender {
@@ -90,7 +90,7 @@ pub struct Contender {
 }
 
 /// A workload and its options. Its overrides beat the profile's.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
 #[ts(optional_fields)]
 pub struct WorkloadEntry {
     pub kind: String,
@@ -121,6 +121,13 @@ pub struct WorkloadEntry {
     pub variables: Option<BTreeMap<String, Scalar>>,
     #[serde(flatten)]
     pub options: BTreeMap<String, Setting>,
+}
+
+impl Contender {
+    pub fn takes_part_in(&self, entry: &WorkloadEntry) -> bool {
+        let is_named = |name: &String| name == entry.label() || *name == entry.kind;
+        self.workloads.as_ref().is_none_or(|names| names.iter().any(is_named))
+    }
 }
 
 impl WorkloadEntry {

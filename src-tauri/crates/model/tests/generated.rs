@@ -42,6 +42,7 @@ fn the_typescript_types_are_fresh() {
     let mut all = Declarations { config, seen: Vec::new(), by_name: BTreeMap::new() };
     all.visit::<(Request, Reply, SessionEvent, RunEvent, ExportFormat, ExportKind, ImportedKnobs)>(
     );
+    all.visit::<ImportedScript>();
     let body: Vec<_> = all.by_name.into_values().collect();
     let text =
         format!("// Generated from the model crate by `npm run generate`.\n\n{}", body.join("\n"));

@@ -4,6 +4,7 @@ use dbdyno_model::{Params, Problem, Result, WorkloadInfo, WorkloadSpec};
 
 use crate::{
     Workload,
+    custom::Custom,
     htap::Htap,
     index_insert::IndexInsert,
     options::{self, Options},
@@ -14,7 +15,8 @@ use crate::{
     workload::Family,
 };
 
-static FAMILIES: &[&dyn Family] = &[&Sysbench, &Pgbench, &IndexInsert, &Tpcc, &Tpch, &Htap];
+static FAMILIES: &[&dyn Family] =
+    &[&Sysbench, &Pgbench, &IndexInsert, &Tpcc, &Tpch, &Htap, &Custom];
 
 pub fn catalogue() -> Vec<WorkloadInfo> {
     FAMILIES.iter().flat_map(|family| family.kinds()).collect()

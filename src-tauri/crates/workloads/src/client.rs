@@ -156,7 +156,19 @@ pub struct Conversation {
     answer: Option<(Answer, Instant)>,
 }
 
+/// A conversation for a script that keeps its books itself.
+pub(crate) struct Line<'a> {
+    pub connection: &'a mut Connection,
+    pub queries: &'a mut u64,
+    pub in_transaction: &'a mut bool,
+}
+
 impl Conversation {
+    pub(crate) fn line(&mut self) -> Line<'_> {
+        let Self { connection, counts, in_transaction, .. } = self;
+        Line { connection, queries: &mut counts.queries, in_transaction }
+    }
+
     pub(crate) async fn execute(
         &mut self,
         statement: &Statement,

@@ -2,6 +2,7 @@
 
 mod catalogue;
 mod client;
+mod custom;
 pub mod dataset;
 mod form;
 mod htap;
@@ -19,6 +20,7 @@ mod workload;
 
 pub use catalogue::{build, catalogue, describe_kind, resolve, share_dataset};
 pub use client::{Client, Crew};
+pub use custom::{OWN_SQL_KIND, check_script, try_once};
 pub use dbdyno_engines::{DbError, Recovery};
 pub use random::{digest, mix_seed};
 pub use review::{Aftermath, Baseline, Review};

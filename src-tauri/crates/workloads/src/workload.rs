@@ -119,6 +119,10 @@ pub struct Turn {
 /// A workload's SQL in one dialect, shared by many clients.
 pub trait Program: Send + Sync {
     fn statements(&self) -> Vec<&Statement>;
+    /// How many each client holds on the server.
+    fn prepared_statements(&self) -> usize {
+        self.statements().iter().filter(|statement| statement.is_prepared()).count()
+    }
     /// The server cancels a query that takes longer.
     fn time_limit(&self) -> Option<Duration> {
         None

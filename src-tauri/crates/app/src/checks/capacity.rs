@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use dbdyno_engines::Limit;
+use dbdyno_engines::{Dialect, Limit};
 use dbdyno_machines::{Link, shell_quote};
 use dbdyno_model::{
     Cell, Check, CheckTopic, LOCAL_MACHINE, Plan, Problem, ProblemCode, Result, Volume,
@@ -19,6 +19,30 @@ const FILES_BESIDE_CLIENTS: u64 = 100;
 const BYTES_PER_TICK: u64 = 1000;
 const STORE_HEADROOM_BYTES: u64 = 1 << 20;
 
+struct Demand<'a> {
+    cell: &'a Cell,
+    /// Those on standbys too.
+    all_clients: u64,
+    /// On the primary.
+    prepared_statements: u64,
+}
+
+impl<'a> Demand<'a> {
+    fn of(cell: &'a Cell, dialect: Dialect) -> Result<Self> {
+        let workload = build(&cell.workload_spec())?;
+        let of_main = workload.program(dialect).prepared_statements();
+        let of_analytics =
+            workload.analytics(dialect).map_or(0, |it| it.program.prepared_statements());
+        let analysts = cell.clients_of_primary() - cell.clients;
+        Ok(Self {
+            cell,
+            all_clients: (cell.clients + cell.scoring.analytical_clients).into(),
+            prepared_statements: (cell.clients as usize * of_main
+                + analysts as usize * of_analytics) as u64,
+        })
+    }
+}
+
 /// A contender's knobs count: it may raise `max_connections` for its own clients.
 pub(super) fn of_server(
     name: &str,
@@ -29,9 +53,7 @@ pub(super) fn of_server(
     let (mut findings, limits) = (Findings::about(name), &found.limits);
     let mut demands = Vec::new();
     for cell in heaviest(plan, name).into_iter().filter(|cell| found.objection_to(cell).is_none()) {
-        let program = build(&cell.workload_spec())?.program(found.endpoint.engine().dialect());
-        demands
-            .push((cell, program.statements().iter().filter(|it| it.is_prepared()).count() as u64));
+        demands.push(Demand::of(cell, found.endpoint.engine().dialect())?);
     }
     let own_files = open_file_limit().map(|value| Limit {
         setting: "this machine's open-file limit (ulimit -n)",
@@ -46,29 +68,30 @@ pub(super) fn of_server(
         Limit { value, free: (limit.free + value).saturating_sub(limit.value), ..*limit }
     };
 
-    // Each need is so much for every client, or else each client's statements, plus a fixed part.
     let fewer = "use fewer clients";
-    for (topic, limit, (per_client, fixed), noun, otherwise) in [
-        (CheckTopic::Connections, &limits.connections, (Some(1), 0), "connection", fewer),
+    let connections: &dyn Fn(&Demand<'_>) -> u64 =
+        &|demand| demand.cell.clients_of_primary().into();
+    for (topic, limit, need_of, noun, otherwise) in [
+        (CheckTopic::Connections, &limits.connections, connections, "connection", fewer),
         (
             CheckTopic::PreparedStatements,
             &limits.prepared_statements,
-            (None, 0),
+            &|demand| demand.prepared_statements,
             "prepared statement",
             "set \"prepared\": false, or use fewer tables or clients",
         ),
-        (CheckTopic::OpenFiles, &limits.open_files, (Some(1), 0), "open file", fewer),
+        (CheckTopic::OpenFiles, &limits.open_files, connections, "open file", fewer),
         (
             CheckTopic::OpenFiles,
             &own_files,
-            (Some(limits.files_per_client), FILES_BESIDE_CLIENTS),
+            &|demand| demand.all_clients * limits.files_per_client + FILES_BESIDE_CLIENTS,
             "open file",
             fewer,
         ),
     ] {
-        let cases = demands.iter().filter_map(|(cell, statements)| {
-            let needed = u64::from(cell.clients) * per_client.unwrap_or(*statements) + fixed;
-            Some((needed, with_knobs(limit.as_ref().filter(|_| needed > 0)?, cell)))
+        let cases = demands.iter().filter_map(|demand| {
+            let needed = need_of(demand);
+            Some((needed, with_knobs(limit.as_ref().filter(|_| needed > 0)?, demand.cell)))
         });
         let tightest =
             cases.min_by_key(|(needed, limit)| i128::from(limit.free) - i128::from(*needed));
@@ -120,7 +143,7 @@ pub(super) async fn of_disk(
                 findings.fail(
                     CheckTopic::DiskSpace,
                     short(
-                        "Free some disk space, clean the target's old datasets, or use fewer rows.",
+                        "Free some disk space, clean the target's old datasets, or use a smaller one.",
                     ),
                 );
             } else if needed > free_bytes / 2 {

@@ -5,6 +5,7 @@ mod findings;
 mod knobs;
 mod machine_knobs;
 mod server_changes;
+mod standbys;
 mod target;
 mod tuning;
 
@@ -130,9 +131,21 @@ impl App {
         let mut plan = layout.plan(&|one, other| arrangement.restarts_between(one, other))?;
         for (name, target) in &found {
             checks.extend(capacity::of_server(name, target, &plan, &arrangement.recipes)?);
+            checks.extend(standbys::check(name, target, &plan, &arrangement).await);
         }
         add_changes(&mut plan, &arrangement, &found);
         checks.extend(self.of_session(&plan, &found).await);
+        // Last, so that no one is asked to approve a plan that is then refused.
+        for listing in &plan.listings {
+            let mut findings = Findings::about(&listing.workload);
+            if findings
+                .require(CheckTopic::Workload, self.require_approved(&listing.text))
+                .is_some()
+            {
+                findings.pass(CheckTopic::Workload, "Its SQL is approved.");
+            }
+            checks.extend(findings.checks);
+        }
         Ok(Survey { plan, checks, profile, targets: found, arrangement })
     }
 

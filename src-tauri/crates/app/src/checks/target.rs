@@ -7,7 +7,10 @@ use dbdyno_model::{
     Cell, CheckTopic, NodeRecord, Plan, Problem, ProblemCode, Result, Secret, TargetNeed,
     TargetRecord, text::counted,
 };
-use dbdyno_workloads::dataset::{self, DatasetTable};
+use dbdyno_workloads::{
+    build,
+    dataset::{self, DatasetTable},
+};
 
 use super::{Findings, capacity};
 use crate::{
@@ -162,7 +165,11 @@ fn remove_impossible(
         lacking.or_else(|| engine.objection_to(table))
     };
     demands.retain(|(cell, tables)| {
-        let Some(reason) = tables.iter().find_map(objection) else { return true };
+        let of_workload =
+            build(&cell.workload_spec()).ok().and_then(|it| it.objection_to(engine.dialect()));
+        let Some(reason) = of_workload.or_else(|| tables.iter().find_map(objection)) else {
+            return true;
+        };
         let message = format!("{} will skip {}: {reason}", cell.contender, cell.workload_label());
         findings.warn(CheckTopic::Workload, Problem::new(ProblemCode::Unsupported, message));
         objections.insert((cell.contender.clone(), cell.workload_label()), reason);
@@ -182,6 +189,9 @@ async fn tables(
         wanted.insert((table.table.name.clone(), table.fingerprint.clone()), table);
     }
     let wanted: Vec<_> = wanted.into_values().collect();
+    if wanted.is_empty() {
+        return true;
+    }
     let Some(reusable) =
         findings.require(CheckTopic::Tables, dataset::count_reusable(connection, &wanted).await)
     else {

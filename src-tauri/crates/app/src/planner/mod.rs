@@ -11,7 +11,7 @@ use std::collections::HashMap;
 use dbdyno_engines::{TableOptions, unsafe_on_any};
 use dbdyno_model::{
     Cache, Cell, Contender, Params, Plan, Problem, ProblemCode, Profile, Result, Seconds, Settings,
-    WorkloadEntry, WorkloadSpec, text::grouped,
+    SqlListing, WorkloadEntry, WorkloadSpec, text::grouped,
 };
 use dbdyno_workloads::{build, describe_kind, resolve, share_dataset};
 
@@ -73,6 +73,7 @@ impl Layout {
         Ok(Plan {
             run_seconds: cells.iter().map(|cell| u64::from(cell.total_seconds())).sum(),
             targets: needs::of(&cells, &datasets),
+            listings: SqlListing::of(&cells),
             changes: Vec::new(),
             cells,
         })
@@ -204,11 +205,8 @@ fn series_of<'a>(
     };
     let labels: Vec<_> = tunings.iter().map(unprefixed).collect();
     let mut found: Vec<Series<'a>> = Vec::new();
-    for entry in profile
-        .workloads
-        .iter()
-        .enumerate()
-        .filter(|(_, entry)| validate::takes_part(contender, entry))
+    for entry in
+        profile.workloads.iter().enumerate().filter(|(_, entry)| contender.takes_part_in(entry))
     {
         for (step, spec) in specs_of(entry, (index, contender))?.into_iter().enumerate() {
             if found

@@ -1,7 +1,7 @@
 //! The rules of a profile that its types cannot hold. Each problem points at its field.
 
 use dbdyno_model::{
-    Contender, MAX_CLIENTS, PROFILE_VERSION, Problem, Profile, Result, Scalar, Seconds, Setting,
+    MAX_CLIENTS, PROFILE_VERSION, Problem, Profile, Result, Scalar, Seconds, Setting,
     WorkloadEntry, pointer_step, text::grouped,
 };
 use dbdyno_workloads::describe_kind;
@@ -61,13 +61,6 @@ pub(super) fn clients(setting: &Setting, least: u32) -> Result<Vec<u32>> {
     Ok(counts)
 }
 
-pub(super) fn takes_part(contender: &Contender, entry: &WorkloadEntry) -> bool {
-    contender
-        .workloads
-        .as_ref()
-        .is_none_or(|names| names.iter().any(|name| name == entry.label() || *name == entry.kind))
-}
-
 fn workload(entry: &WorkloadEntry, profile: &Profile) -> Result<()> {
     describe_kind(&entry.kind)?;
     require(!entry.label().trim().is_empty(), "/name", "A workload's name cannot be empty.")?;
@@ -79,6 +72,14 @@ fn workload(entry: &WorkloadEntry, profile: &Profile) -> Result<()> {
         !namesake,
         "/name",
         &format!("Two kinds of workload are both called \"{}\".", entry.label()),
+    )?;
+    let is_like = |other: &WorkloadEntry| {
+        other.label() != entry.label() || other.own_sql() == entry.own_sql()
+    };
+    require(
+        profile.workloads.iter().all(is_like),
+        "/name",
+        &format!("Two workloads with different SQL are both called \"{}\".", entry.label()),
     )?;
     matrix(profile, &entry.clients, entry.duration, entry.repeats)
 }
@@ -103,7 +104,7 @@ fn contender(index: usize, profile: &Profile) -> Result<()> {
         .at("/workloads"));
     }
     let mut options = Vec::new();
-    for entry in profile.workloads.iter().filter(|entry| takes_part(contender, entry)) {
+    for entry in profile.workloads.iter().filter(|entry| contender.takes_part_in(entry)) {
         options.extend(describe_kind(&entry.kind)?.options.iter().map(|option| option.name));
     }
     require(!options.is_empty(), "/workloads", "The contender takes part in no workload.")?;

@@ -24,7 +24,10 @@ impl Stage<'_> {
             }
             self.steering.report(Phase::Preparing, 0, 0);
             self.owes_clean_up = workload.needs_cleaning_up();
-            self.baseline = workload.before_run(&mut db).await?;
+            let baseline = workload.before_run(&mut db).await;
+            // How the set-up ended may have changed that.
+            self.owes_clean_up = workload.needs_cleaning_up();
+            self.baseline = baseline?;
             Ok(())
         };
         let readied = readying.await;

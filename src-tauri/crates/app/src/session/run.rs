@@ -63,6 +63,10 @@ impl Stage<'_> {
         if let Ok(Err(Halt::Failed(_, Some(Failure::OutOfMemory | Failure::ServerDied)))) = ending {
             // The next run tries again, and says why if it fails.
             let _ = self.rig.recover(&run.cell, &report).await;
+            // The server was down for the first attempt.
+            if ended.is_err() {
+                let _ = self.clean_up(run).await;
+            }
         }
 
         (run.status, run.reason) = match ending? {
