@@ -95,7 +95,11 @@ test('terminals share a client, and their wait for it is part of their latency',
   await until('the run to begin', async () => (await latest()).seconds);
 
   const admin = await server.connect();
-  await admin.sql('BEGIN; LOCK tpcc_warehouse, tpcc_district, tpcc_customer, tpcc_new_order');
+  // Without waiting, since a transaction in flight may want them in another order.
+  const tables = 'tpcc_warehouse, tpcc_district, tpcc_customer, tpcc_new_order';
+  await until('the locks', () =>
+    admin.sql(`ROLLBACK; BEGIN; LOCK ${tables} NOWAIT`).then(() => true),
+  );
   const held = 'SELECT count(*) FROM pg_locks WHERE NOT granted';
   await until('the client to wait', () => server.number(held));
   // Twenty terminals ask about once a second.
@@ -128,7 +132,8 @@ test('each of the twelve conditions holds, and fails once its data is corrupted'
     'UPDATE tpcc_warehouse SET w_ytd = w_ytd + 0.01',
     'UPDATE tpcc_history SET h_d_id = 6 WHERE h_c_w_id = 1 AND h_d_id = 5 AND h_c_id = 1',
     'UPDATE tpcc_orders SET o_id = 1000000 WHERE o_w_id = 1 AND o_d_id = 1 AND o_id = 5',
-    'DELETE FROM tpcc_new_order WHERE no_w_id = 1 AND no_d_id = 2 AND no_o_id = 2990',
+    `DELETE FROM tpcc_new_order WHERE (no_w_id, no_d_id, no_o_id) =
+     (SELECT d_w_id, d_id, d_next_o_id - 2 FROM tpcc_district WHERE d_w_id = 1 AND d_id = 2)`,
     'UPDATE tpcc_orders SET o_ol_cnt = 16 WHERE o_w_id = 1 AND o_d_id = 3 AND o_id = 7',
     `UPDATE tpcc_order_line SET ol_delivery_d = NULL
      WHERE ol_w_id = 1 AND ol_d_id = 4 AND ol_o_id = 9 AND ol_number <= 3`,

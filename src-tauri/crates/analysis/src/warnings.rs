@@ -21,8 +21,8 @@ pub(crate) struct Symptoms {
     tuning: Tuning,
     /// Terminals pause and queries take long, so a quiet second is no stall.
     may_be_quiet: bool,
-    /// A long query is in flight at the end of any run.
-    has_queries: bool,
+    /// Queries that go on must not hide transactions that have stalled.
+    queries: Vec<String>,
     load_machines: BTreeSet<String>,
     /// The share of lookups that missed, for each second with any.
     miss_shares: BTreeMap<u64, f64>,
@@ -42,8 +42,8 @@ impl Symptoms {
         // At this many tpmC, a second without a transaction has a chance of under 1 in 10^9.
         let is_sparse = cell.scoring.tpmc_ceiling.is_some_and(|tpmc| tpmc < 600.0);
         let may_be_quiet = is_sparse || cell.work.is_some() || cell.clients == 0;
-        let has_queries = cell.scoring.analytical_clients > 0;
-        Self { target_machines, tuning, may_be_quiet, has_queries, ..Self::default() }
+        let queries = cell.scoring.queries.clone();
+        Self { target_machines, tuning, may_be_quiet, queries, ..Self::default() }
     }
 
     pub fn observe(&mut self, tick: &Tick, measured: bool) {
@@ -63,8 +63,10 @@ impl Symptoms {
             self.outage_seconds.insert(tick.sequence);
             self.outage_cause.clone_from(&outage.cause);
         } else if measured {
-            *self.worked.entry(tick.sequence).or_default() |=
-                tick.operations.values().any(|operation| operation.transactions > 0);
+            *self.worked.entry(tick.sequence).or_default() |= tick
+                .operations
+                .iter()
+                .any(|(name, it)| it.transactions > 0 && !self.queries.contains(name));
         }
         let mut statements = StatementCounts::default();
         tick.operations.values().for_each(|operation| statements += operation.statements);
@@ -158,7 +160,6 @@ impl Symptoms {
         }
         if let Some(age) =
             self.oldest_unfinished_ms.filter(|age| *age >= STUCK_MS && age * 1_000_000 > longest_ns)
-            && !self.has_queries
         {
             warn(
                 WarningKind::Unfinished,

@@ -114,6 +114,7 @@ impl ColumnType {
 
 /// An engine's spelling of the types that differ.
 pub(crate) struct TypeNames {
+    pub big_integer: &'static str,
     pub serial: &'static str,
     pub big_serial: &'static str,
     pub timestamp: &'static str,
@@ -181,7 +182,7 @@ impl Table {
         let define = |column: &Column| {
             let kind = match column.kind {
                 ColumnType::Integer => "INTEGER".into(),
-                ColumnType::BigInteger => "BIGINT".into(),
+                ColumnType::BigInteger => names.big_integer.into(),
                 ColumnType::Serial => names.serial.into(),
                 ColumnType::BigSerial => names.big_serial.into(),
                 ColumnType::Decimal(digits, scale) => format!("DECIMAL({digits}, {scale})"),

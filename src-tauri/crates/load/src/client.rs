@@ -7,7 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use dbdyno_model::{ProblemCode, Result, StopRule};
+use dbdyno_model::{Part, ProblemCode, Result, StopRule};
 use dbdyno_workloads::{Client, DbError, Recovery};
 use tokio::{sync::Semaphore, time::sleep};
 
@@ -34,6 +34,7 @@ pub(crate) struct Track {
 pub(crate) struct Runner {
     pub client: Client,
     pub rule: StopRule,
+    pub part: Part,
     /// Where its work comes from, if it serves terminals.
     pub queue: Option<Arc<Queue>>,
     /// Where its group's operations begin in the recorder.
@@ -83,7 +84,11 @@ impl Runner {
                 }
                 None => (Instant::now(), self.client.next_operation()),
             };
-            track.recorder.borrow_mut().set_in_flight(number, Some(began));
+            // A long query is in flight at the end of any mixed run, and is not stuck.
+            track
+                .recorder
+                .borrow_mut()
+                .set_in_flight(number, (self.part == Part::Main).then_some(began));
             for retries in 0.. {
                 let (statements, result) = self.client.attempt(operation).await;
                 let now = Instant::now();

@@ -109,6 +109,7 @@ impl Worker {
             let mut runner = Runner {
                 client: crews[group].client(index, mix_seed(self.spec.seed, &[group as u64])),
                 rule: self.spec.groups[group].stop,
+                part: self.spec.groups[group].part,
                 queue: self.queues[group].clone(),
                 first_operation: crews[..group].iter().map(|crew| crew.operations().len()).sum(),
             };

@@ -1,6 +1,9 @@
 //! What secondary indexes cost: inserts into the sysbench table with eight more random columns.
 
-use std::sync::Arc;
+use std::{
+    sync::Arc,
+    time::{Duration, SystemTime},
+};
 
 use async_trait::async_trait;
 use dbdyno_engines::{
@@ -27,6 +30,8 @@ const DATA_VERSION: u32 = 1;
 const INDEXED: [&str; 8] = ["k1", "k2", "k3", "k4", "k5", "k6", "k7", "k8"];
 const BYTES_PER_ROW: u64 = 290;
 const BYTES_PER_INDEX_ENTRY: u64 = 25;
+/// From 1970 to 2020. Microseconds since then, times 4,096 clients, fit 63 bits until 2091.
+const CLOCK_EPOCH: Duration = Duration::from_secs(1_577_836_800);
 /// Random ids are below twice this.
 const HALF_OF_IDS: u64 = 1 << 62;
 
@@ -51,7 +56,7 @@ impl Family for IndexInsert {
             basic(choice(
                 "keys",
                 "Primary keys",
-                "Assigned by the server, counted up by the clients, or scattered over all 63 bits.",
+                "Assigned by the server, rising with the clock, or scattered over all 63 bits.",
                 vec!["auto_increment", "sequential", "random"],
             )),
             basic(integer(
@@ -197,13 +202,13 @@ impl Program for InsertProgram {
     }
 
     fn script(self: Arc<Self>, seat: Seat, random: Random) -> Box<dyn Script> {
-        Box::new(InsertScript { program: self, next: seat.index.into(), seat, random })
+        Box::new(InsertScript { program: self, next: 0, seat, random })
     }
 }
 
 struct InsertScript {
     program: Arc<InsertProgram>,
-    /// Clients count in strides, on whatever machines they are.
+    /// Times the number of clients, plus its own place, it is unique on whatever machines they are.
     next: u64,
     seat: Seat,
     random: Random,
@@ -214,8 +219,14 @@ impl Script for InsertScript {
     async fn attempt(&mut self, _: usize, db: &mut Conversation) -> Result<(), DbError> {
         let InsertProgram { insert, keys, rows } = &*self.program;
         let (k, c, pad, more) = draw(&mut self.random);
-        let mut row = [Param::Integer(keys.inserted(self.next, *rows)); 12];
-        self.next += u64::from(self.seat.of);
+        // Counters of their own would drift apart, and only the leader would insert at the end.
+        if *keys == Keys::Sequential {
+            let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+            self.next = self.next.max(now.saturating_sub(CLOCK_EPOCH).as_micros() as u64);
+        }
+        let number = self.next * u64::from(self.seat.of) + u64::from(self.seat.index);
+        self.next += 1;
+        let mut row = [Param::Integer(keys.inserted(number, *rows)); 12];
         row[1..4].copy_from_slice(&[
             Param::Integer(k),
             Param::Text(c.as_str()),

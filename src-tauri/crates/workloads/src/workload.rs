@@ -147,6 +147,6 @@ pub trait Script: Send {
     /// In place of `next_operation`: the attempts that follow are for this terminal.
     fn serve(&mut self, _terminal: u32) {}
 
-    /// One attempt, with fresh random values.
+    /// One attempt. It is called again for a retry.
     async fn attempt(&mut self, operation: usize, db: &mut Conversation) -> Result<(), DbError>;
 }

@@ -12,6 +12,9 @@ use crate::{number, subject::Subject, tally::Sum, tidy};
 /// With fewer new orders, chance alone moves the efficiency by more than 2%.
 const ENOUGH_FOR_EFFICIENCY: u64 = 1000;
 
+/// Queries differ a hundredfold, so a rate over part of a pass is of another mix in each run.
+const ENOUGH_PASSES: u64 = 2;
+
 pub(crate) struct Scorer {
     cell: Cell,
     cores: Option<f64>,
@@ -38,7 +41,11 @@ impl Scorer {
         };
         summary.p90_limits = scoring.p90_limits_ms.iter().map(limit).collect();
         summary.queries = (!scoring.queries.is_empty()).then(|| self.queries(sums, seconds));
-        summary.warnings.extend(doubts(summary, new_orders.unwrap_or_default()));
+        summary.warnings.extend(doubts(
+            summary,
+            new_orders.unwrap_or_default(),
+            scoring.analytical_clients,
+        ));
     }
 
     fn queries(&self, sums: &BTreeMap<String, Sum>, run_seconds: f64) -> QueryFigures {
@@ -97,7 +104,7 @@ fn working_cores(cell: &Cell, subject: &Subject) -> Option<f64> {
     machines.into_iter().map(|machine| Some(subject.cores_of(machine.as_ref()?)?.min(cap))).sum()
 }
 
-fn doubts(summary: &Summary, new_orders: u64) -> Vec<Warning> {
+fn doubts(summary: &Summary, new_orders: u64, analysts: u32) -> Vec<Warning> {
     let mut warnings = Vec::new();
     let mut warn = |kind, message, advice: &str| {
         warnings.push(Warning { kind, message, advice: advice.into() })
@@ -124,6 +131,16 @@ fn doubts(summary: &Summary, new_orders: u64) -> Vec<Warning> {
         );
     }
     let queries = summary.queries.iter().flat_map(|figures| &figures.each);
+    let finished: u64 = queries.clone().map(|query| query.executions).sum();
+    if finished < ENOUGH_PASSES * u64::from(analysts) * queries.clone().count() as u64 {
+        warn(
+            WarningKind::FewTransactions,
+            format!(
+                "The analytical clients finished only {finished} of their queries, so their rate depends on which ones those were."
+            ),
+            "Use a run in which each of them gets through all the queries twice.",
+        );
+    }
     let late: Vec<_> =
         queries.filter(|query| query.timeouts > 0).map(|query| &*query.name).collect();
     if !late.is_empty() {

@@ -150,6 +150,15 @@ pub(crate) fn lay_out(profile: &Profile) -> Result<Layout> {
             }
         }
     }
+    let is_lukewarm =
+        |cell: &Cell| cell.is_cold() && cell.work > Some(cell.scoring.queries.len() as u64);
+    if let Some(((entry, ..), _)) = cells.iter().find(|(_, cell)| is_lukewarm(cell)) {
+        return Err(Problem::invalid(
+            "Only the first round of a cold run is cold, and the best would be scored.",
+        )
+        .advise("Use \"repeats\" in place of \"rounds\".")
+        .at(format_args!("/workloads/{entry}/rounds")));
+    }
     if cells.is_empty() {
         return Err(Problem::invalid("No run of the matrix has any client.").at("/clients"));
     }

@@ -115,3 +115,24 @@ fn a_matrix_beyond_the_limit_is_refused_before_it_is_built() {
 fn the_quick_start_takes_about_a_minute() {
     assert!((50..=65).contains(&plan(&crate::quick_start().unwrap()).unwrap().run_seconds));
 }
+
+#[test]
+fn warehouses_are_shared_on_a_target_unless_the_dataset_s_size_is_given() {
+    let sizes = |workload: Value| {
+        let contenders = json!([{ "name": "A", "target": "a" }]);
+        listed(json!({ "contenders": contenders, "workloads": [workload] }), |cell| {
+            format!("{}/{}", cell.params["warehouses"], cell.params["loaded_warehouses"])
+        })
+    };
+    assert_eq!(sizes(json!({ "kind": "tpcc", "warehouses": [2, 5] })), "2/5; 5/5");
+    assert_eq!(sizes(json!({ "kind": "tpcc", "loaded_warehouses": [2, 5] })), "1/2; 1/5");
+}
+
+#[test]
+fn a_cold_run_cannot_be_scored_by_its_warm_rounds() {
+    let cold = |rounds| {
+        plan_with(json!({ "cache": "cold", "workloads": [{ "kind": "tpch", "rounds": rounds }] }))
+    };
+    assert_eq!(cold(1).unwrap().cells[0].work, Some(22));
+    assert_eq!(cold(2).unwrap_err().field.as_deref(), Some("/workloads/0/rounds"));
+}

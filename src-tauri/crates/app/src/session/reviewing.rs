@@ -75,6 +75,26 @@ impl Stage<'_> {
         Err(Halt::Failed(problem, Some(Failure::WrongResult)))
     }
 
+    /// Counting rows does not show whether tables are still in step, and the next run's checks
+    /// would blame that run.
+    pub(super) async fn discard_if_damaged(
+        &self,
+        run: &Run,
+        problem: &Problem,
+        failure: Option<Failure>,
+    ) {
+        let crashed = matches!(failure, Some(Failure::ServerDied | Failure::OutOfMemory));
+        let lost_rows = problem.code == ProblemCode::NotFound && run.started_at.is_some();
+        if (lost_rows || (crashed && !run.cell.unsafe_settings.is_empty()))
+            && let Ok(mut dataset) = dataset_of(&run.cell)
+        {
+            dataset.tables.retain(|table| table.is_linked);
+            // A server that cannot be reached fails the next run too, which says so.
+            let _ =
+                self.cancel.run_until_cancelled(self.site.datasets.discard(&dataset.tables)).await;
+        }
+    }
+
     pub(super) async fn clean_up(&self, run: &Run) -> Result<()> {
         if !self.owes_clean_up {
             return Ok(());

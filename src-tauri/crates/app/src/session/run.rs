@@ -69,6 +69,10 @@ impl Stage<'_> {
             }
         }
 
+        if let Ok(Err(Halt::Failed(problem, failure))) = &ending {
+            self.discard_if_damaged(run, problem, *failure).await;
+        }
+
         (run.status, run.reason) = match ending? {
             // The figures stand; what could not be undone fails the runs that it would affect.
             Ok(()) => (RunStatus::Ok, ended.err().map(|problem| problem.to_string())),
@@ -188,7 +192,9 @@ impl Stage<'_> {
                     seen.ended_transactions +=
                         operation.transactions + operation.errors.values().sum::<u64>();
                     seen.operations.entry(name.clone()).or_default().add_counts(operation);
-                    if seen.seconds > cell.warmup_seconds {
+                    let is_beside =
+                        cell.scoring.is_query(name) && cell.work.is_none() && cell.clients > 0;
+                    if seen.seconds > cell.warmup_seconds && !is_beside {
                         seen.measured_transactions +=
                             operation.transactions + operation.errors.get(TIMEOUT).unwrap_or(&0);
                     }

@@ -24,7 +24,7 @@ pub struct DatasetTable {
     pub(crate) units_per_batch: u64,
     pub(crate) census: Census,
     /// Runs keep its rows in step with those of the other linked tables, so all reload together.
-    pub(crate) is_linked: bool,
+    pub is_linked: bool,
     /// A batch's rows must depend on nothing but the fingerprint and the batch.
     pub(crate) write_batch: Arc<BatchWriter>,
 }

@@ -64,27 +64,31 @@ impl Program for BankProgram {
     }
 
     fn script(self: Arc<Self>, _: Seat, random: Random) -> Box<dyn Script> {
-        Box::new(BankScript { program: self, random })
+        Box::new(BankScript { program: self, random, drawn: [0; 4] })
     }
 }
 
 struct BankScript {
     program: Arc<BankProgram>,
     random: Random,
+    /// An account, a branch, a teller and an amount. As in pgbench, a retry has the same.
+    drawn: [i64; 4],
 }
 
 #[async_trait]
 impl Script for BankScript {
+    fn next_operation(&mut self) -> usize {
+        let ids = |per_branch: u64| (1, per_branch as i64 * self.program.scale);
+        let ranges = [ids(ACCOUNTS), ids(1), ids(TELLERS), (-5000, 5000)];
+        self.drawn = ranges.map(|(low, high)| between(&mut self.random, low, high));
+        0
+    }
+
     async fn attempt(&mut self, _: usize, db: &mut Conversation) -> Result<(), DbError> {
-        let Self { program, random } = self;
-        let mut draw =
-            |per_branch: u64| Integer(between(random, 1, per_branch as i64 * program.scale));
-        let aid = draw(ACCOUNTS);
+        let (program, [aid, bid, tid, delta]) = (&self.program, self.drawn.map(Integer));
         if program.builtin == Builtin::SelectOnly {
             return db.look_up(&program.balance, &[aid]).await.map(drop);
         }
-        let (bid, tid) = (draw(1), draw(TELLERS));
-        let delta = Integer(between(random, -5000, 5000));
         db.begin(&program.begin).await?;
         db.look_up(&program.account, &[delta, aid]).await?;
         db.look_up(&program.balance, &[aid]).await?;

@@ -13,7 +13,8 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use dbdyno_engines::{Connection, Dialect};
 use dbdyno_model::{
-    OptionInfo, Params, Result, ResultCheck, Scalar, Scoring, WorkloadInfo, text::counted,
+    OptionInfo, Params, Problem, Result, ResultCheck, Scalar, Scoring, WorkloadInfo, pointer_step,
+    text::counted,
 };
 
 use crate::{
@@ -28,6 +29,7 @@ use crate::{
 use terminal::{NEW_ORDER, Operator, TRANSACTIONS};
 
 const NOTICE: &str = "Derived from TPC-C; not comparable to published TPC results.";
+const LOADED: &str = "loaded_warehouses";
 const MAX_WAREHOUSES: i64 = 1_000_000;
 /// Of a warehouse. Each has one terminal.
 const DISTRICTS: i64 = 10;
@@ -56,7 +58,7 @@ pub(crate) fn options() -> Vec<OptionInfo> {
         )),
         prepared(true),
         integer(
-            "loaded_warehouses",
+            LOADED,
             "Warehouses loaded",
             "A run uses the first of them. 0 loads as many as the largest run on the target needs.",
             0,
@@ -72,9 +74,8 @@ pub(crate) fn options() -> Vec<OptionInfo> {
     ]
 }
 
-fn warehouses_needed(options: &Params) -> u32 {
-    let count = |name| options.get(name).and_then(Scalar::as_f64).unwrap_or_default() as u32;
-    count("warehouses").max(count("loaded_warehouses"))
+fn count(options: &Params, name: &str) -> u32 {
+    options.get(name).and_then(Scalar::as_f64).unwrap_or_default() as u32
 }
 
 impl Family for Tpcc {
@@ -85,14 +86,21 @@ impl Family for Tpcc {
     }
 
     fn settle(&self, _: &str, options: &mut Params) -> Result<()> {
-        self.share_dataset(&mut [options]);
+        if (1..count(options, "warehouses")).contains(&count(options, LOADED)) {
+            let message = "A run cannot use more warehouses than are loaded.";
+            return Err(Problem::invalid(message)
+                .advise("Raise it, or leave it at 0.")
+                .at(pointer_step(LOADED)));
+        }
         Ok(())
     }
 
     fn share_dataset(&self, all: &mut [&mut Params]) {
-        let most = all.iter().map(|options| warehouses_needed(options)).max().unwrap_or(1);
-        for options in all {
-            options.insert("loaded_warehouses".into(), most.into());
+        let mut open: Vec<_> =
+            all.iter_mut().filter(|options| count(options, LOADED) == 0).collect();
+        let most = open.iter().map(|options| count(options, "warehouses")).max().unwrap_or(1);
+        for options in &mut open {
+            options.insert(LOADED.into(), most.into());
         }
     }
 
@@ -103,12 +111,14 @@ impl Family for Tpcc {
 
 pub(crate) struct Wholesale {
     pub warehouses: u32,
+    loaded: u32,
     pub options: Options,
 }
 
 impl Wholesale {
     pub fn new(options: Options) -> Self {
-        Self { warehouses: options.count("warehouses"), options }
+        let warehouses = options.count("warehouses");
+        Self { warehouses, loaded: options.count(LOADED).max(warehouses), options }
     }
 
     async fn check(&self, db: &mut Connection, warehouses: u32) -> Result<Vec<ResultCheck>> {
@@ -125,9 +135,8 @@ impl Wholesale {
 impl Workload for Wholesale {
     fn conditions(&self) -> String {
         let mut parts = vec![counted(self.warehouses, "warehouse")];
-        match self.options.count("loaded_warehouses") {
-            loaded if loaded > self.warehouses => parts[0] += &format!(" of {loaded} loaded"),
-            _ => {}
+        if self.loaded > self.warehouses {
+            parts[0] += &format!(" of {} loaded", self.loaded);
         }
         parts.push(match self.terminals() {
             0 => "no think times".into(),
@@ -139,11 +148,7 @@ impl Workload for Wholesale {
     }
 
     fn dataset(&self, seed: u64) -> Vec<DatasetTable> {
-        data::tables(
-            self.options.count("loaded_warehouses").into(),
-            seed,
-            self.options.flag("fresh"),
-        )
+        data::tables(self.loaded.into(), seed, self.options.flag("fresh"))
     }
 
     fn effect(&self) -> Effect {
@@ -183,7 +188,7 @@ impl Workload for Wholesale {
     }
 
     async fn check_loaded(&self, db: &mut Connection) -> Result<Vec<ResultCheck>> {
-        self.check(db, self.options.count("loaded_warehouses")).await
+        self.check(db, self.loaded).await
     }
 
     async fn before_run(&self, db: &mut Connection) -> Result<Baseline> {

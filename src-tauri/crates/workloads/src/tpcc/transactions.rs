@@ -9,6 +9,7 @@ use dbdyno_engines::{
     Statement, Value,
 };
 use dbdyno_model::{ProblemCode, Shard};
+use rand::{Rng, SeedableRng};
 
 use super::{
     DISTRICTS,
@@ -28,6 +29,9 @@ pub(super) struct Clerk {
     sql: Arc<Statements>,
     desk: Desk,
     deck: Deck,
+    random: Random,
+    /// Of the present transaction's inputs. A retry has the same, or a conflict could be dodged.
+    seed: u64,
     /// Without think times a client stands in for these, so that every warehouse gets its share.
     terminals: Range<u64>,
 }
@@ -38,8 +42,10 @@ impl Clerk {
         let share = Shard { index: seat.index, count: seat.of }.of((warehouses * DISTRICTS) as u64);
         Self {
             sql,
-            desk: Desk { random, warehouses, warehouse: 1, district: 1 },
+            desk: Desk { random: random.clone(), warehouses, warehouse: 1, district: 1 },
             deck: Deck::default(),
+            random,
+            seed: 0,
             terminals: share.start..share.end.max(share.start + 1),
         }
     }
@@ -49,18 +55,20 @@ impl Clerk {
 impl Script for Clerk {
     fn next_operation(&mut self) -> usize {
         let Range { start, end } = self.terminals;
-        let terminal = between(&mut self.desk.random, start as i64, end as i64 - 1);
+        let terminal = between(&mut self.random, start as i64, end as i64 - 1);
         self.serve(terminal as u32);
-        self.deck.draw(&mut self.desk.random)
+        self.deck.draw(&mut self.random)
     }
 
     fn serve(&mut self, terminal: u32) {
+        self.seed = self.random.next_u64();
         self.desk.warehouse = i64::from(terminal) / DISTRICTS + 1;
         self.desk.district = i64::from(terminal) % DISTRICTS + 1;
     }
 
     async fn attempt(&mut self, operation: usize, db: &mut Conversation) -> Attempt {
         let (sql, desk) = (&*self.sql, &mut self.desk);
+        desk.random = Random::seed_from_u64(self.seed);
         let [begin_writing, begin_reading, commit, roll_back] = &sql.control;
         let writes = matches!(operation, NEW_ORDER | PAYMENT | DELIVERY);
         db.begin(if writes { begin_writing } else { begin_reading }).await?;
@@ -222,5 +230,5 @@ fn text(row: &[Value]) -> Attempt<&str> {
 }
 
 fn damaged() -> DbError {
-    DbError::refusal(ProblemCode::Database, "a row that every TPC-C dataset has is missing")
+    DbError::refusal(ProblemCode::NotFound, "a row that every TPC-C dataset has is missing")
 }

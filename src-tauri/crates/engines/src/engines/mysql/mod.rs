@@ -18,6 +18,7 @@ use crate::{
 
 /// MySQL's own TIMESTAMP has a time zone, and ends in 2038.
 const TYPE_NAMES: TypeNames = TypeNames {
+    big_integer: "BIGINT",
     serial: "INTEGER AUTO_INCREMENT",
     big_serial: "BIGINT AUTO_INCREMENT",
     timestamp: "DATETIME",

@@ -15,8 +15,12 @@ use crate::{
     table::TypeNames, wire::APPLICATION_NAME,
 };
 
-const TYPE_NAMES: TypeNames =
-    TypeNames { serial: "SERIAL", big_serial: "BIGSERIAL", timestamp: "TIMESTAMP" };
+const TYPE_NAMES: TypeNames = TypeNames {
+    big_integer: "BIGINT",
+    serial: "SERIAL",
+    big_serial: "BIGSERIAL",
+    timestamp: "TIMESTAMP",
+};
 
 /// Each limit on connections: its name, its value, and what is left of it with this one closed.
 const CONNECTION_LIMITS: &str = "

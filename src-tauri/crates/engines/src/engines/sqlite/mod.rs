@@ -12,8 +12,13 @@ use crate::{
     Table, table::TypeNames,
 };
 
-const TYPE_NAMES: TypeNames =
-    TypeNames { serial: "INTEGER", big_serial: "INTEGER", timestamp: "TIMESTAMP" };
+/// Only a key that is spelled INTEGER orders the table itself. Any other gets an index beside it.
+const TYPE_NAMES: TypeNames = TypeNames {
+    big_integer: "INTEGER",
+    serial: "INTEGER",
+    big_serial: "INTEGER",
+    timestamp: "TIMESTAMP",
+};
 
 pub(super) struct Sqlite;
 
