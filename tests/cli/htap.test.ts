@@ -1,8 +1,9 @@
 // Transactions and analytical queries together, on one warehouse.
 
 import { expect, test } from 'vitest';
+import type { RunReport } from '../../src/lib/backend/types';
 import { type Cli, mysqlMissing, startMariadb, startMysql, startSshd, until } from '../support';
-import { ENDLESS, cliFor, own, reportOf, runs, shared, sum, thorough } from './fixtures';
+import { ENDLESS, cliFor, own, reportOf, shared, sum, thorough, untilRun } from './fixtures';
 import { cliOn, sharedLab } from './labs';
 
 const sshd = shared(() => startSshd());
@@ -37,9 +38,22 @@ test('queries go to the standby while transactions go to the primary, and each f
 
 test('each point of a grid reports the throughput of each kind of client that it has', async () => {
   const workloads = [{ kind: 'htap', analytical_clients: [0, 1] }];
-  const all = await runs(cliOn(await cluster()), { workloads, clients: [0, 2], duration: '2s' });
+  const cli = cliOn(await cluster());
+  const profile = cli.profile({ workloads, clients: [0, 2], duration: ENDLESS });
+  const running = cli.start(['run', profile, '--json']);
+  // Each run is skipped once it has both its figures, however slow the machine.
+  const scored = (run: RunReport) =>
+    (run.clients === 0 || run.tpmc > 0) &&
+    (run.params.analytical_clients === 0 || run.queries?.per_hour > 0);
+  const points: RunReport[] = [];
+  while (points.length < 3) {
+    const isNext = (run: RunReport) =>
+      run.status === 'running' && scored(run) && points.every(({ id }) => id !== run.id);
+    points.push(await untilRun(cli, 'the next point', isNext));
+    await cli.succeed(['skip', 'latest']);
+  }
+  await running.ended;
 
-  const points = all.filter((run) => run.status === 'ok');
   const seen = points.map((run) => [
     [run.clients, run.params.analytical_clients],
     [run.tpmc > 0, run.queries?.per_hour > 0],

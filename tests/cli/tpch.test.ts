@@ -18,15 +18,18 @@ function tpch(options = {}, clients = 1) {
 
 const answersOf = (run: RunReport) => run.queries.each.map((query) => query.answer);
 
-test('the engines give the same 22 answers, and each explains its queries', async () => {
+test('the engines give the same 22 answers and their plans; one that differs is named', async () => {
   const cli = cliFor();
-  const targets: Record<string, string> = { SQLite: `sqlite://${sqliteFile(cli)}` };
-  await Promise.all(
-    Object.entries(servers).map(async ([name, server]) => (targets[name] = (await server()).url)),
-  );
+  const urls = Object.entries(servers).map(async ([name, start]) => [name, (await start()).url]);
+  const targets = {
+    SQLite: `sqlite://${sqliteFile(cli)}`,
+    ...Object.fromEntries(await Promise.all(urls)),
+  };
   cli.inventory(targets);
   const contenders = Object.keys(targets).map((name) => ({ name, target: name }));
-  const all = await runs(cli, { ...tpch({ plans: true }), contenders });
+  const profile = cli.profile({ ...tpch({ plans: true }), contenders });
+  const { runs: all, findings } = await cli.json(['run', profile]);
+  expect(findings).toEqual([]);
 
   expect(all).toHaveLength(contenders.length);
   const expected = answersOf(all[0]);
@@ -49,6 +52,18 @@ test('the engines give the same 22 answers, and each explains its queries', asyn
     expect(run.plans[5].plan).toContain('tpch_lineitem');
     expect(run.scoring.notice).toBe('Derived from TPC-H; not comparable to published TPC results.');
   }
+
+  await (await servers.MariaDB()).sql('UPDATE tpch_nation SET n_name = lower(n_name)');
+  const changed = cli.profile({
+    ...tpch({ queries: 'Q5 Q6' }),
+    contenders: contenders.slice(0, 3),
+  });
+  expect((await cli.json(['run', changed])).findings).toMatchObject([
+    {
+      kind: 'different_answers',
+      message: expect.stringMatching(/SQLite and MariaDB.* gave different answers to Q5, so/),
+    },
+  ]);
 });
 
 test('each stream runs each chosen query once a round, on the chosen indexes', async () => {
@@ -101,8 +116,8 @@ test('the server cancels a query at its timeout; the rest go on, and the total i
 
 test.for([...Object.keys(servers).slice(1), 'SQLite'])('%s cancels too', async (engine) => {
   const cli = cliFor((await servers[engine]?.())?.url);
-  // Q1 adds up 60,000 rows, which no machine does in two milliseconds.
-  const [run] = await runs(cli, tpch({ queries: 'Q1', rounds: 2, timeout: 0.002 }));
+  // Q1 adds up 60,000 rows, which no machine does in five milliseconds.
+  const [run] = await runs(cli, tpch({ queries: 'Q1', rounds: 2, timeout: 0.005 }));
   expect(run.queries).toMatchObject({ complete: false, each: [{ executions: 0, timeouts: 2 }] });
 });
 

@@ -324,7 +324,7 @@ against?: string, };
  */
 export type Finding = { kind: FindingKind, message: string, panel: string | null, };
 
-export type FindingKind = "dips" | "level_shift" | "growing_lag" | "filling_disk" | "knee" | "limit_moves" | "correlation";
+export type FindingKind = "dips" | "level_shift" | "growing_lag" | "filling_disk" | "knee" | "limit_moves" | "correlation" | "different_answers";
 
 export type Hardware = { hostname: string | null, os: string | null, kernel: string | null, architecture: string | null, cpu_model: string | null,
 /**

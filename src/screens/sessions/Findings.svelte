@@ -4,6 +4,7 @@
   let { findings }: { findings: Finding[] } = $props();
 
   const titles: Record<FindingKind, string> = {
+    different_answers: 'Different answers',
     dips: 'Dips',
     level_shift: 'Level shift',
     growing_lag: 'Growing lag',

@@ -1,5 +1,6 @@
 //! Every number that DB Dyno shows is computed here, from ticks. No I/O, and no clock.
 
+mod agreement;
 mod dips;
 mod estimate;
 mod figure;

@@ -2,7 +2,7 @@
 
 use dbdyno_model::{Cell, Finding, FindingKind, RunReport, RunStatus, VerdictKind, text::counted};
 
-use crate::{distinct, estimate, number};
+use crate::{agreement::disagreements, distinct, estimate, number};
 
 /// The knee is the first point with this share of the peak.
 const NEAR_PEAK: f64 = 0.9;
@@ -36,7 +36,8 @@ pub fn across_runs(reports: &[RunReport]) -> Vec<Finding> {
     let curves: Vec<_> = distinct(finished.iter().map(|it| key(it))).iter().map(curve).collect();
 
     let finding = |kind| move |message| Finding { kind, message, panel: None };
-    let mut findings = Vec::new();
+    let mut findings: Vec<_> =
+        disagreements(reports).into_iter().map(finding(FindingKind::DifferentAnswers)).collect();
     for (index, curve) in curves.iter().enumerate() {
         findings.extend(curve.knee().map(finding(FindingKind::Knee)));
         let moves = curve.moving_limit().into_iter().chain(curve.moved_by_tuning(&curves[..index]));

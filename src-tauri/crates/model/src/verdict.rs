@@ -73,6 +73,7 @@ pub enum FindingKind {
     Knee,
     LimitMoves,
     Correlation,
+    DifferentAnswers,
 }
 
 /// The primary's log over the measured window. What the engine does not tell is absent.

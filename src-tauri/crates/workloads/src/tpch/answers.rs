@@ -63,7 +63,7 @@ fn find_fault(number: u8, rows: &[Vec<Value>]) -> Option<String> {
 fn matches(number: u8, column: usize, found: &Value, cell: &str) -> bool {
     // The known answers are rounded to two places. That of Q17 is also three cents under the exact
     // quotient, 2,438,842.38 / 7.
-    let tolerance = if number == 17 { 0.04 } else { 0.01 };
+    let tolerance = if number == 17 { 0.04 } else { 0.0051 };
     match as_decimal(cell) {
         Some(expected) => found.as_f64().is_some_and(|found| (found - expected).abs() < tolerance),
         // In tpchgen's copy these keys have lost their last two digits.
