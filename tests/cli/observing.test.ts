@@ -73,6 +73,8 @@ describe.for([
         ...panels,
       ]),
     );
+    const spills = valuesOf(filled, 'Lock waits and temp files', 'temp files');
+    expect(spills, 'our own questions are left out').toContain(0);
     // The table scales the seconds that were seen to the window, and a busy machine's are uneven.
     expect(run.wal.bytes / written).toBeGreaterThan(0.7);
     expect(run.wal.bytes / written).toBeLessThan(1.4);

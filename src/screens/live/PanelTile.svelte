@@ -70,7 +70,7 @@
     onsave={blank ? undefined : save}
   >
     {#if blank}
-      <p class="m-auto overflow-auto px-5 pb-4 text-center text-sm text-faint">
+      <p class="m-auto overflow-auto px-5 pb-4 text-center text-sm wrap-anywhere text-faint">
         {panel.missing ?? 'No measurements'}
       </p>
     {:else}

@@ -3,6 +3,8 @@
   import { amount, count } from '$lib/text/quantities';
 
   let { statements }: { statements: TopStatement[] } = $props();
+
+  const most = $derived(Math.max(...statements.map(({ total_ms }) => total_ms)) || 1);
 </script>
 
 <section class="card pt-2" aria-label="Top statements">
@@ -15,7 +17,9 @@
       <tr>
         <th class="w-full pl-3">Statement</th>
         <th class="number">Calls</th>
-        <th class="number pr-3">Total time, ms</th>
+        <th class="number">Mean, ms</th>
+        <th class="number">Total, ms</th>
+        <th aria-hidden="true"></th>
       </tr>
     </thead>
     <tbody>
@@ -25,7 +29,16 @@
             <p class="line-clamp-2">{sql}</p>
           </td>
           <td class="number">{count(calls)}</td>
-          <td class="number pr-3 font-medium">{amount(total_ms)}</td>
+          <td class="number">{amount(total_ms / calls)}</td>
+          <td class="number font-medium">{amount(total_ms)}</td>
+          <td class="pr-3 align-middle" aria-hidden="true">
+            <div class="h-1 w-20 rounded-full bg-well">
+              <div
+                class="h-full rounded-full bg-accent"
+                style:width="{(total_ms / most) * 100}%"
+              ></div>
+            </div>
+          </td>
         </tr>
       {/each}
     </tbody>

@@ -107,7 +107,7 @@
           </p>
         {/if}
       </div>
-      {#if verdict}
+      {#if verdict?.evidence.length}
         <div class="min-w-0 flex-5 border-l border-line pl-3">
           <h2 class="text-xs text-faint">
             Evidence, over {live ? 'the last seconds' : 'the measured window'}
@@ -115,8 +115,6 @@
           <ul class="text-sm" aria-label="Evidence">
             {#each verdict.evidence as { text, panel }, index (index)}
               {@render pointer(ArrowDownRight, 'text-accent', text, panel)}
-            {:else}
-              <li class="text-faint">None</li>
             {/each}
           </ul>
         </div>

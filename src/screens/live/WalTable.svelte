@@ -36,7 +36,10 @@
       </tr>
     </tbody>
   </table>
-  {#if wal.untimed}<p class="px-3 pb-2 text-sm text-soft">{wal.untimed}</p>{/if}
+  {#if wal.untimed}<p class="px-3 pb-2 text-sm wrap-anywhere text-soft">
+      <span class="font-medium text-ink">No times.</span>
+      {wal.untimed}
+    </p>{/if}
   {#if wal.latency}
     <div class="border-t border-line px-3 pt-2 pb-2.5">
       <h3 class="mb-1 text-xs font-medium text-faint">{wal.latency.title}</h3>

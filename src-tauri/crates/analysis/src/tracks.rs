@@ -51,7 +51,9 @@ impl Tracks {
     }
 
     pub fn add(&mut self, tick: &Tick) {
-        let second = tick.end_ms.saturating_sub(1) as usize / 1000;
+        // An engine is asked just before each whole second, and a busy one answers just after it.
+        let grace = if matches!(tick.source, TickSource::Engine(_)) { 400 } else { 1 };
+        let second = tick.end_ms.saturating_sub(grace) as usize / 1000;
         for sample in tick.samples.iter().filter(|it| it.series.name != series::CORE_BUSY_PERCENT) {
             *self.slot(&tick.source, &sample.series, second) = sample.value as f32;
         }

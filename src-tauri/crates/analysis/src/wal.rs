@@ -6,7 +6,7 @@ use dbdyno_model::{WalLatency, WalTable, series::*};
 
 use crate::{
     tidy,
-    tracks::SPAN_SECONDS,
+    tracks::{CUT_OFF, SPAN_SECONDS},
     verdict::{Scene, busy_percent},
 };
 
@@ -18,10 +18,16 @@ const BUCKETS: usize = 9;
 /// A total is the mean rate of the seconds that were seen, times the window.
 pub(crate) fn table(scene: &Scene<'_>) -> Option<WalTable> {
     let engine = &scene.engine;
-    let seconds: f64 = scene.clients.values(SPAN_SECONDS, &[]).into_iter().flatten().sum();
+    let [spans, cut_off] = [SPAN_SECONDS, CUT_OFF].map(|name| scene.clients.values(name, &[]));
+    let seconds: f64 = spans.iter().flatten().sum();
+    // A server that answers neither us nor its clients writes nothing for them.
+    let down = (cut_off.iter().zip(engine.values(WAL_BYTES_PER_SECOND, &[])))
+        .filter(|(cut_off, bytes)| cut_off.is_some() && bytes.is_none())
+        .count();
+    let up = (1.0 - down as f64 / seconds).max(0.0);
     let [bytes, writes, syncs, time] =
         [WAL_BYTES_PER_SECOND, WAL_WRITES_PER_SECOND, WAL_SYNCS_PER_SECOND, WAL_TIME_MS_PER_SECOND]
-            .map(|name| engine.mean(name, &[]));
+            .map(|name| Some(up * engine.mean(name, &[])?));
     bytes.or(writes)?;
     let total = |rate: Option<f64>| rate.map(|rate| (rate * seconds).round());
     let each = |rate: Option<f64>| Some(tidy(rate? / writes.filter(|writes| *writes > 0.0)?));

@@ -12,6 +12,7 @@ use crate::{
 
 /// The place of Seconds_Behind_Source in a replica's status.
 const SECONDS_BEHIND: usize = 32;
+const DISK_TABLES: &str = "Created_tmp_disk_tables";
 
 #[rustfmt::skip]
 const STATUS: [&str; 17] = [
@@ -19,7 +20,7 @@ const STATUS: [&str; 17] = [
     "Innodb_log_writes", "Innodb_os_log_fsyncs", "Innodb_checkpoint_age", "Innodb_checkpoint_max_age",
     "Innodb_redo_log_logical_size", "Innodb_redo_log_capacity_resized", "Innodb_buffer_pool_read_requests",
     "Innodb_buffer_pool_reads", "Innodb_buffer_pool_bytes_dirty", "Innodb_row_lock_waits", "Innodb_deadlocks",
-    "Innodb_history_list_length", "Created_tmp_disk_tables",
+    "Innodb_history_list_length", DISK_TABLES,
 ];
 
 /// `replica_status` is the statement that a replica answers, and absent on any other server.
@@ -29,7 +30,8 @@ pub(super) fn all(is_mariadb: bool, replica_status: Option<&str>) -> Vec<Probe> 
         "SELECT command, state, left(info, 6) = 'COMMIT', count(*) FROM information_schema.processlist
          WHERE id <> connection_id() AND db = database() AND (command IN ('Query', 'Execute')
                OR user = substring_index(user(), '@', 1) AND NOT id <=> is_used_lock('dbdyno'))
-         GROUP BY 1, 2, 3; SHOW GLOBAL STATUS WHERE variable_name IN ('{}')",
+         GROUP BY 1, 2, 3; SHOW GLOBAL STATUS WHERE variable_name IN ('{}');
+         SHOW SESSION STATUS LIKE '{DISK_TABLES}'",
         STATUS.join("', '")
     );
     let prefixes =
@@ -74,7 +76,11 @@ pub(super) fn all(is_mariadb: bool, replica_status: Option<&str>) -> Vec<Probe> 
 fn read_state(rows: &[TextRow], readings: &mut Readings) {
     let (variables, threads): (Vec<_>, Vec<_>) = rows.iter().partition(|row| row.len() == 2);
     let named = |row: &&TextRow| Some((row[0].clone()?, numbers::<1>(&row[1..])[0]?));
-    let status: HashMap<_, _> = variables.iter().filter_map(named).collect();
+    let mut status = HashMap::new();
+    for (name, count) in variables.iter().filter_map(named) {
+        // The one that comes twice is this session's, since MariaDB lists its threads on disk.
+        status.entry(name).and_modify(|all| *all -= count).or_insert(count);
+    }
     let value = |name: &str| status.get(name).copied();
 
     let mut working = 0.0;
@@ -143,7 +149,7 @@ fn read_state(rows: &[TextRow], readings: &mut Readings) {
         (CACHE_MISSES_PER_SECOND, "Innodb_buffer_pool_reads"),
         (ROW_LOCK_WAITS_PER_SECOND, "Innodb_row_lock_waits"),
         (DEADLOCKS_PER_SECOND, "Innodb_deadlocks"),
-        (TEMP_FILES_PER_SECOND, "Created_tmp_disk_tables"),
+        (TEMP_FILES_PER_SECOND, DISK_TABLES),
     ] {
         readings.counter(series, &[], value(name));
     }
