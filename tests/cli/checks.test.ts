@@ -49,6 +49,24 @@ test.for(SERVERS)(
   },
 );
 
+test('analytical clients need connections too, and a standby if they are to run on one', async () => {
+  const cli = cliFor((await (await postgres()).createDatabase()).url);
+  const htap = (options) => ({ workloads: [{ kind: 'htap', ...options }], clients: [0, 20] });
+  expect(await failedCheck(cli, 'connections', htap({ analytical_clients: [0, 15] }))).toContain(
+    'needs 35 connections',
+  );
+  expect(await failedCheck(cli, 'replicas', htap({ analytics_on: 'standby' }))).toContain(
+    'none with a URL',
+  );
+});
+
+test.for([
+  { kind: 'tpch', scale: 10_000 },
+  { kind: 'htap', warehouses: 100_000 },
+])('$kind is refused at a size that the disk cannot hold', async (huge) => {
+  expect(await failedCheck(cliFor(), 'disk_space', { workloads: [huge] })).toMatch(/free/);
+});
+
 test("a role's own connection limit counts, and can be used to the last connection", async () => {
   const db = await (await postgres()).createDatabase();
   await db.sql(
@@ -71,6 +89,15 @@ test('more prepared statements than MariaDB allows are refused, and plain text i
   expect(said).toMatch(/\b144\b/);
   expect(said).toContain('max_prepared_stmt_count');
   expect((await plan(cli, sweep(false))).status).toBe(0);
+
+  const transactions = [{ name: 'many', sql: 'SELECT 1;'.repeat(60) }];
+  const { checks } = await plan(cli, {
+    workloads: [{ kind: 'custom', prepared: true, transactions }],
+  });
+  expect(checks.find(({ topic }) => topic === 'prepared_statements')).toMatchObject({
+    outcome: 'failed',
+    message: expect.stringContaining('needs 120 '),
+  });
 });
 
 test('a hard limit on open files is refused, and a soft one is raised', async () => {

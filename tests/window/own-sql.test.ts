@@ -5,6 +5,8 @@ import { Desktop } from './desktop';
 import type { Page } from './page';
 import { fillAll, visit } from './steps';
 
+const ENTER = '\uE007';
+
 let desktop: Desktop, page: Page;
 
 beforeAll(async () => {
@@ -23,7 +25,7 @@ test('the editor points at a line that cannot run, and the plan shows the SQL', 
   await fillAll(page.in('Workloads'), {
     'Set-up': 'CREATE TABLE t (id int);',
     Transaction: 'write',
-    SQL: 'BEGIN;\nINSERT INTO t VALUES (:id);\nCOMMIT;',
+    SQL: ['BEGIN;', 'INSERT INTO t VALUES (:id);', 'COMMIT;'].join(ENTER),
     'Clean-up': 'DROP TABLE t;',
   });
   await page.in('Transaction write').see('Line 2 of "write": nothing gives :id a value.');

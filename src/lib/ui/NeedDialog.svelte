@@ -5,6 +5,7 @@
   import { needs } from '$lib/state/needs.svelte';
   import { notices } from '$lib/state/notices.svelte';
   import { Task } from '$lib/state/task.svelte';
+  import { counted } from '$lib/text/quantities';
   import { secretHomes } from '$lib/text/secrets';
   import Button from './Button.svelte';
   import Dialog from './Dialog.svelte';
@@ -63,7 +64,8 @@
     {:else if need.type === 'approval' && isSql(need)}
       <p class="text-soft">
         The plan has SQL of its own, which can read, change and drop whatever the target's user may.
-        Approve it only if you wrote it or understand it.
+        Approve its {counted(need.command.split('\n').length, 'line')} only if you wrote or understand
+        them.
       </p>
       <pre class="listing shrink-0 bg-well">{need.command}</pre>
     {:else if need.type === 'approval'}

@@ -35,7 +35,7 @@
 {#if flag || option.domain.type === 'choice'}
   <Field
     label={option.label}
-    aside={sweepLabel(setting)}
+    aside={sweepLabel(setting, option.label)}
     fault={fault(pointer + pointerStep(option.name))}
   >
     {#snippet children(control)}

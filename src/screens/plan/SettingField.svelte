@@ -44,7 +44,7 @@
   {placeholder}
   title={help}
   class={extra}
-  aside={aside ?? sweepLabel(setting)}
+  aside={aside ?? sweepLabel(setting, label)}
   fault={fault(pointer + pointerStep(key))}
   bind:value={
     () => text,

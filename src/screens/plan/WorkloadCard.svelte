@@ -78,9 +78,7 @@
     </div>
   </div>
   {#if info}<p class="-mt-1 text-xs text-faint">
-      {info.summary}{untimed
-        ? ' A run ends with its last query, so warm-up and duration do not apply.'
-        : ''}
+      {info.summary}{untimed ? ' Warm-up and duration do not apply.' : ''}
     </p>{/if}
   {@render fields(shown.filter((option) => !option.advanced))}
   {#if entry.kind === OWN_SQL_KIND}<SqlEditor {entry} {pointer} />{/if}

@@ -49,5 +49,9 @@ export const valuesOf = (setting: Setting | undefined): Scalar[] =>
 export const formatSetting = (setting: Setting | undefined): string =>
   valuesOf(setting).map(formatScalar).join(', ');
 
-export const sweepLabel = (setting: Setting | undefined): string | undefined =>
-  valuesOf(setting).length > 1 ? `sweep of ${valuesOf(setting).length}` : undefined;
+/** Beside a long label there is room only for the count. */
+export function sweepLabel(setting: Setting | undefined, label = ''): string | undefined {
+  const count = valuesOf(setting).length;
+  if (count < 2) return undefined;
+  return label.length > 10 ? `×${count}` : `sweep of ${count}`;
+}

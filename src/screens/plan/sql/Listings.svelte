@@ -1,5 +1,6 @@
 <script lang="ts">
   import type { Check, SqlListing } from '$lib/backend/types';
+  import { counted } from '$lib/text/quantities';
   import { awaitsSqlApproval } from './text';
 
   let { listings, checks }: { listings: SqlListing[]; checks?: Check[] } = $props();
@@ -12,10 +13,13 @@
   <section class="flex flex-col gap-2" aria-label="SQL of {workload}">
     <h2 class="heading wrap-anywhere">
       SQL of {workload}
+      <span class="ml-1 text-sm font-normal text-faint">
+        {counted(text.split('\n').length, 'line')}
+      </span>
       {#if isWaiting(workload)}
         <span class="ml-1 text-sm font-normal text-warn">Run will ask you to approve it</span>
       {:else if checks}
-        <span class="ml-1 text-sm font-normal text-faint">Approved</span>
+        <span class="ml-1 text-sm font-normal text-good">Approved</span>
       {/if}
     </h2>
     <pre class="listing max-h-64 bg-card">{text}</pre>

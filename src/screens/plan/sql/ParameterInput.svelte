@@ -30,7 +30,10 @@
 </script>
 
 <input
-  class={['input', narrow ? 'w-13 flex-none' : 'flex-1']}
+  class={[
+    'input',
+    narrow ? 'w-13 flex-none' : key === 'max' && parameter.type === 'integer' ? 'flex-3' : 'flex-1',
+  ]}
   aria-label={label}
   title={label}
   aria-invalid={invalid}
