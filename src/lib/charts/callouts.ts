@@ -54,7 +54,8 @@ export function drawFailures(chart: Chart, figure: FigureData, palette: Palette)
     for (const point of line.points.filter(({ failed, incomplete }) => failed || incomplete)) {
       const text = failureLabel(point, figure);
       const dx = ctx.measureText(text).width / 2 + 14;
-      const box = { x: x.getPixelForValue(point.x), y: y.top + 12, dx, dy: 9 };
+      const middle = Math.max(x.getPixelForValue(point.x), x.left + dx);
+      const box = { x: middle, y: y.top + 12, dx, dy: 9 };
       while (boxes.some((other) => overlap(box, other))) box.y += 2 * box.dy + 2;
       boxes.push(box);
       drawBadge(ctx, box, style, palette);

@@ -7,9 +7,11 @@
   let { run, summary }: { run: RunReport; summary: Summary } = $props();
 
   const scores = $derived(scoresOf([run]));
+  const headlines = $derived(headlinesOf([run]));
+  const wrong = $derived(run.failure === 'wrong_result');
   // Fixed shares, so that no tile moves as its number changes.
   const columns = $derived.by(() => {
-    const wide = [...headlinesOf([run]), SCORES.tps, SCORES.qps];
+    const wide = [...headlines, SCORES.tps, SCORES.qps];
     return `${scores.map((score) => (wide.includes(score) ? '1.35fr' : '1fr')).join(' ')} 1fr`;
   });
 </script>
@@ -27,7 +29,7 @@
       {const live = $derived(run.status === 'running')}
       <Stat {label} {value} unit="{unit}{live ? ' so far' : ', incomplete'}" bad={!live} />
     {:else}
-      <Stat {label} {value} {unit} bad={short} />
+      <Stat {label} {value} {unit} bad={short || (wrong && headlines.includes(score))} />
     {/if}
   {/each}
   <Stat label="Measured" value={summary.seconds === 0 ? '<1' : count(summary.seconds)} unit="s" />

@@ -61,7 +61,14 @@ function arrange(panels: Panel[], all: Panel[], servers: Servers): PanelRow[] {
   ];
   const rows: PanelRow[] = [];
   let shared: PanelRow | undefined;
+  // A row of their own, for their long legends.
+  const byType: PanelRow = { columns: 2, panels: [] };
   for (const [, group] of groupBy(panels, measureOf)) {
+    if (group[0]?.topic.endsWith('_by_type')) {
+      if (!byType.panels.length) rows.push(byType);
+      byType.panels.push(...group);
+      continue;
+    }
     if (group.length === 1) {
       if (!shared || shared.panels.length === COLUMNS) {
         rows.push((shared = { columns: COLUMNS, panels: [] }));

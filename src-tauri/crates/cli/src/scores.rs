@@ -23,7 +23,7 @@ const COLUMNS: [Column; 15] = [
     (">p99 ms", Cell::has_transactions, |it| number(it.totals.latency_ms.p99)),
     (">retries", Cell::has_transactions, |it| count(it.totals.retries)),
     (">errors", Cell::has_transactions, |it| count(it.totals.errors)),
-    (">total s", Cell::is_query_run, total),
+    (">total s", Cell::is_query_run, |it| total(it, "")),
     (">geomean s", Cell::is_query_run, |it| if_complete(it, |all| all.geomean_seconds)),
     (">QPH/core", Cell::is_query_run, |it| if_complete(it, |all| all.qph_per_core)),
     (">queries/h", Cell::has_analytics, per_hour),
@@ -42,11 +42,11 @@ pub fn headline(RunReport { run, summary }: &RunReport) -> String {
     let parts = [
         (cell.has_tpmc(), format!("{} tpmC", number(summary.tpmc))),
         (cell.has_efficiency(), format!("efficiency {}", percent(summary.efficiency_percent))),
-        (cell.has_p90_limits(), format!("p90 limits {}", limits(summary))),
+        (summary.meets_p90_limits().is_some(), format!("p90 limits {}", limits(summary))),
         (cell.has_transactions(), format!("{} TPS", number(totals.tps))),
         (cell.has_transactions(), format!("p95 {} ms", number(totals.latency_ms.p95))),
         (cell.has_analytics(), format!("{} analytical queries an hour", per_hour(summary))),
-        (cell.is_query_run(), format!("total seconds {}", total(summary))),
+        (cell.is_query_run(), format!("total {}", total(summary, " s"))),
     ];
     let parts = parts.into_iter().filter(|(applies, _)| *applies).map(|(_, text)| text);
     parts.collect::<Vec<_>>().join(", ")
@@ -177,10 +177,12 @@ fn limits(summary: &Summary) -> &'static str {
     }
 }
 
-fn total(summary: &Summary) -> String {
-    match &summary.queries {
-        Some(all) if !all.complete => format!("{} (incomplete)", number(all.total_seconds)),
-        all => number(all.as_ref().and_then(|all| all.total_seconds)),
+fn total(summary: &Summary, unit: &str) -> String {
+    let Some(all) = &summary.queries else { return number(None) };
+    match (all.total_seconds, all.complete) {
+        (None, _) => "incomplete".into(),
+        (seconds, true) => format!("{}{unit}", number(seconds)),
+        (seconds, false) => format!("{}{unit} (incomplete)", number(seconds)),
     }
 }
 

@@ -101,7 +101,8 @@ pub fn report(SessionReport { session, runs, setup, findings, .. }: &SessionRepo
                 _ => format!("    {line}"),
             },
         ));
-        let failed = run.checks.iter().filter(|check| !check.passed);
+        // The first is the run's reason.
+        let failed = run.checks.iter().filter(|check| !check.passed).skip(1);
         notes.extend(failed.map(|it| format!("#{index} check failed: {}: {}", it.name, it.detail)));
         let named = summary.verdict.iter().filter(|verdict| verdict.kind != VerdictKind::Unknown);
         notes.extend(named.map(|verdict| format!("#{index} {} {}", verdict.summary, verdict.next)));

@@ -8,6 +8,9 @@ use dbdyno_model::{
 use super::{Axis, FigureRun, Line};
 use crate::{distinct, estimate::RUNS_FOR_AN_INTERVAL};
 
+const FRONTIER_KEY: &str = "Each run is a dot. A line joins the mixes of transactional+analytical \
+    clients that no other mix beats in both throughputs.";
+
 pub(super) fn conditions(lines: &[Line<'_>], axis: &Axis, measure: Measure) -> Vec<String> {
     let mut paragraphs = by_line(lines, |line| {
         let (run, options) = (line.example(), options(line, axis));
@@ -21,6 +24,9 @@ pub(super) fn conditions(lines: &[Line<'_>], axis: &Axis, measure: Measure) -> V
             let cores = cores.map(|cores| format!(", with cores = {cores}")).unwrap_or_default();
             format!("QPH per core is 3600 × scale × streams / (total seconds × cores){cores}.")
         }));
+    }
+    if *axis == Axis::Mix {
+        paragraphs.push(FRONTIER_KEY.into());
     }
     paragraphs.push(method(lines, axis));
     paragraphs
@@ -162,14 +168,8 @@ fn method(lines: &[Line<'_>], axis: &Axis) -> String {
             "Points are geometric means of {runs} runs, each a dot; whiskers are 95% t-intervals."
         ),
     };
-    let key = match axis {
-        Axis::Mix => {
-            "Each run is a dot; a line joins the mixes of transactional+analytical clients that no other beats in both throughputs. "
-        }
-        _ => "",
-    };
     let first_runs = || lines.iter().map(|line| line.runs[0]);
     let versions = distinct(first_runs().map(|run| run.setup.dbdyno_version.as_str()));
     let days = distinct(first_runs().filter_map(|run| run.session.started_at.get(..10)));
-    format!("{key}{statistics} DB Dyno {}, {}.", versions.join(" and "), days.join(" and "))
+    format!("{statistics} DB Dyno {}, {}.", versions.join(" and "), days.join(" and "))
 }
