@@ -763,7 +763,7 @@ export type QueryPlan = { query: string, plan: string, };
 
 export type QueryTime = { name: string,
 /**
- * The time that counts: the best of a lone stream, and otherwise the mean.
+ * The time that counts: the best of a lone stream, and otherwise the mean. Absent after a timeout.
  */
 seconds: number | null, best_seconds: number | null, mean_seconds: number | null,
 /**

@@ -69,7 +69,7 @@ pub struct QueryFigures {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct QueryTime {
     pub name: String,
-    /// The time that counts: the best of a lone stream, and otherwise the mean.
+    /// The time that counts: the best of a lone stream, and otherwise the mean. Absent after a timeout.
     pub seconds: Option<f64>,
     pub best_seconds: Option<f64>,
     pub mean_seconds: Option<f64>,

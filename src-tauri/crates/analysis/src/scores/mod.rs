@@ -60,7 +60,10 @@ impl Scorer {
             QueryTime {
                 name: name.clone(),
                 // Beside other clients, a query's best is the time when they left it alone.
-                seconds: best_seconds.filter(|_| *clients == 1 && work.is_some()).or(mean_seconds),
+                seconds: best_seconds
+                    .filter(|_| *clients == 1 && work.is_some())
+                    .or(mean_seconds)
+                    .filter(|_| timeouts == 0),
                 best_seconds,
                 mean_seconds,
                 executions: counts.transactions,
@@ -147,7 +150,7 @@ fn doubts(summary: &Summary, new_orders: u64, analysts: u32) -> Vec<Warning> {
         warn(
             WarningKind::TimedOut,
             format!("These queries timed out: {}.", late.join(", ")),
-            "Their time is in no figure. Raise the timeout, or look at their plans.",
+            "They are left out of any total. Raise the timeout, or look at their plans.",
         );
     }
     warnings

@@ -76,9 +76,9 @@ fn streams_are_scored_by_their_means_and_a_cpu_cap_is_the_cores() {
 
 #[test]
 fn a_timeout_or_a_round_that_is_still_to_come_leaves_the_total_incomplete() {
-    for second in [&[Some(4.0), None][..], &[Some(4.0)]] {
+    for (second, total) in [(&[Some(4.0), None][..], 1.0), (&[Some(4.0)], 5.0)] {
         let figures = of_queries(1, json!({}), &[TWICE[0], ("Q2", second)]);
-        assert_eq!((figures.complete, figures.total_seconds), (false, Some(5.0)));
+        assert_eq!((figures.complete, figures.total_seconds), (false, Some(total)));
         assert_eq!([figures.geomean_seconds, figures.qph_per_core], [None, None]);
     }
 }
