@@ -30,8 +30,6 @@ export const SETS = {
       flushMs: 25,
       linkMegabits: 20,
     },
-  ],
-  proof: [
     {
       number: 2,
       clients: 10,
@@ -55,6 +53,32 @@ export const SETS = {
       diskOperations: 40,
       flushMs: 40,
       linkMegabits: 12,
+    },
+  ],
+  proof: [
+    {
+      number: 4,
+      clients: 12,
+      rows: 30_000,
+      manyRows: 950_000,
+      serverCores: 0.25,
+      clientCores: 0.11,
+      diskMegabytes: 0.7,
+      diskOperations: 90,
+      flushMs: 20,
+      linkMegabits: 35,
+    },
+    {
+      number: 5,
+      clients: 24,
+      rows: 50_000,
+      manyRows: 1_100_000,
+      serverCores: 0.4,
+      clientCores: 0.14,
+      diskMegabytes: 0.55,
+      diskOperations: 50,
+      flushMs: 32,
+      linkMegabits: 15,
     },
   ],
 } satisfies Record<string, Size[]>;

@@ -70,6 +70,9 @@ pub const CGROUP_MEMORY_BYTES: &str = "cgroup.memory_bytes";
 /// Also by `device` and `direction`, like the next.
 pub const CGROUP_DISK_LIMIT_BYTES_PER_SECOND: &str = "cgroup.disk_limit_bytes_per_second";
 pub const CGROUP_DISK_LIMIT_OPERATIONS_PER_SECOND: &str = "cgroup.disk_limit_operations_per_second";
+/// What counts against those limits, with the same labels.
+pub const CGROUP_DISK_BYTES_PER_SECOND: &str = "cgroup.disk_bytes_per_second";
+pub const CGROUP_DISK_OPERATIONS_PER_SECOND: &str = "cgroup.disk_operations_per_second";
 
 // The load generator's own threads.
 

@@ -17,7 +17,7 @@ pub(super) fn disk_at_its_limit(scene: &Scene<'_>) -> Option<Verdict> {
     let measures = [
         (
             DISK_BYTES_PER_SECOND,
-            CGROUP_DISK_LIMIT_BYTES_PER_SECOND,
+            [CGROUP_DISK_LIMIT_BYTES_PER_SECOND, CGROUP_DISK_BYTES_PER_SECOND],
             rated.disk_mb_per_second,
             1e6,
             "MB/s",
@@ -25,7 +25,7 @@ pub(super) fn disk_at_its_limit(scene: &Scene<'_>) -> Option<Verdict> {
         ),
         (
             DISK_OPERATIONS_PER_SECOND,
-            CGROUP_DISK_LIMIT_OPERATIONS_PER_SECOND,
+            [CGROUP_DISK_LIMIT_OPERATIONS_PER_SECOND, CGROUP_DISK_OPERATIONS_PER_SECOND],
             rated.iops,
             1.0,
             "IOPS",
@@ -33,31 +33,36 @@ pub(super) fn disk_at_its_limit(scene: &Scene<'_>) -> Option<Verdict> {
         ),
     ];
     let mut reached = Vec::new();
-    for (disk, (name, of_cgroup, rated, scale, unit, panel)) in
+    for (disk, (name, [limit_of_cgroup, used_by_cgroup], rated, scale, unit, panel)) in
         scene.disks().into_iter().flat_map(|disk| measures.map(|it| (disk, it)))
     {
-        let mut test = |labels: &[(&str, &str)], limit: Option<f64>, verb: &str, whose: &str| {
-            if let Some((used, limit)) =
-                scene.machine.mean(name, labels).map(|used| used / scale).zip(limit)
-            {
-                let text = format!(
-                    "the disk {disk} {verb} {} {unit} against {whose} {}",
-                    number(used),
-                    number(limit)
-                );
+        let mean = |name, labels: &[(&str, &str)]| Some(scene.machine.mean(name, labels)? / scale);
+        let mut test = |used: Option<f64>, limit: Option<f64>, doing: String, whose: &str| {
+            if let Some((used, limit)) = used.zip(limit) {
+                let text =
+                    format!("{doing} {} {unit} against {whose} {}", number(used), number(limit));
                 reached.push((used / limit, scene.on_machine(panel, text)));
             }
         };
-        test(&[(DEVICE, disk)], rated, "does", "a rating of");
-        for (direction, verb) in [("read", "reads"), ("write", "writes")] {
+        test(mean(name, &[(DEVICE, disk)]), rated, format!("the disk {disk} does"), "a rating of");
+        for direction in ["read", "write"] {
             let labels =
                 [(DEVICE, disk), (DIRECTION, direction), (NODE, &scene.subject.primary.name)];
-            test(
-                &labels[..2],
-                scene.machine.mean(of_cgroup, &labels).map(|limit| limit / scale),
-                verb,
-                "the server's limit of",
-            );
+            let limit = mean(limit_of_cgroup, &labels);
+            match mean(used_by_cgroup, &labels) {
+                None => test(
+                    mean(name, &labels[..2]),
+                    limit,
+                    format!("the disk {disk} {direction}s"),
+                    "the server's limit of",
+                ),
+                used => test(
+                    used,
+                    limit,
+                    format!("the server's {direction}s on {disk} come to"),
+                    "its limit of",
+                ),
+            }
         }
     }
     let (_, fullest) = reached

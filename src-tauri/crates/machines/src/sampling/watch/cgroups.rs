@@ -7,6 +7,7 @@ use std::time::Duration;
 use dbdyno_model::series::*;
 
 use super::Moment;
+use super::disk_limits::DiskLimits;
 use super::hierarchy::{Account, Branch};
 use crate::listing::Listing;
 use crate::sampling::Interval;
@@ -14,18 +15,6 @@ use crate::sampling::readers::Request;
 
 /// cgroup v1 spells "no limit" as a number just under 2^63.
 const UNLIMITED_BYTES: u64 = 1 << 62;
-/// Series and direction, with the key in v2's `io.max` and the file in v1.
-const DISK_LIMITS: [(&str, &str, &str, &str); 4] = [
-    (CGROUP_DISK_LIMIT_BYTES_PER_SECOND, "read", "rbps=", "blkio.throttle.read_bps_device"),
-    (CGROUP_DISK_LIMIT_BYTES_PER_SECOND, "write", "wbps=", "blkio.throttle.write_bps_device"),
-    (CGROUP_DISK_LIMIT_OPERATIONS_PER_SECOND, "read", "riops=", "blkio.throttle.read_iops_device"),
-    (
-        CGROUP_DISK_LIMIT_OPERATIONS_PER_SECOND,
-        "write",
-        "wiops=",
-        "blkio.throttle.write_iops_device",
-    ),
-];
 
 /// One cgroup's CPU limit, and how often it has been met.
 #[derive(Debug, Clone, Copy)]
@@ -55,6 +44,7 @@ pub(super) struct Cgroups {
     account: Option<Account>,
     /// By folder, a second ago.
     quotas: BTreeMap<String, Quota>,
+    disk_limits: DiskLimits,
 }
 
 impl Cgroups {
@@ -65,7 +55,16 @@ impl Cgroups {
         disk.iter_mut().filter(|it| !it.is_v2).for_each(|it| it.folders.truncate(1));
         let (cpu, memory, account) =
             (branch("cpu"), branch("memory"), branch("cpuacct").and_then(Account::of));
-        Self { mounts, memberships, cpu, memory, disk, account, quotas: BTreeMap::new() }
+        Self {
+            mounts,
+            memberships,
+            cpu,
+            memory,
+            disk,
+            account,
+            quotas: BTreeMap::new(),
+            disk_limits: DiskLimits::default(),
+        }
     }
 
     pub fn account(&self) -> Option<&Account> {
@@ -74,6 +73,7 @@ impl Cgroups {
 
     pub fn forget_counts(&mut self) {
         self.quotas.clear();
+        self.disk_limits = DiskLimits::default();
     }
 
     pub fn add_wishes(&self, request: &mut Request) {
@@ -86,7 +86,7 @@ impl Cgroups {
         let v1 = ["cpu.cfs_quota_us", "cpu.cfs_period_us", "cpu.stat"];
         add(&self.cpu, &v1, &["cpu.max", "cpu.stat"]);
         add(&self.memory, &memory_files(false), &memory_files(true));
-        add(&self.disk, &DISK_LIMITS.map(|limit| limit.3), &["io.max"]);
+        add(&self.disk, &self.disk_limits.files(false), &self.disk_limits.files(true));
     }
 
     /// True if the server has been moved, or its CPU quota changed.
@@ -113,7 +113,7 @@ impl Cgroups {
             interval.lacks("cgroup.memory", &hidden);
         }
         match &self.disk {
-            Some(branch) => add_disk_limits(branch, node, now.listing, interval),
+            Some(branch) => self.disk_limits.observe(branch, node, now, interval),
             None => interval.lacks("cgroup.disk", hidden),
         }
         quota_changed
@@ -183,32 +183,5 @@ fn memory_files(is_v2: bool) -> [&'static str; 2] {
     match is_v2 {
         true => ["memory.max", "memory.current"],
         false => ["memory.limit_in_bytes", "memory.usage_in_bytes"],
-    }
-}
-
-fn add_disk_limits(branch: &Branch, node: &str, listing: &Listing, interval: &mut Interval) {
-    let name_of = |number: &str| {
-        listing.lines("/proc/diskstats").iter().find_map(|line| {
-            let mut words = line.split_whitespace();
-            let found = (words.next()?, words.next()?);
-            words.next().filter(|_| Some(found) == number.split_once(':'))
-        })
-    };
-    for (name, direction, key, v1_file) in DISK_LIMITS {
-        let (file, key) = if branch.is_v2 { ("io.max", key) } else { (v1_file, "") };
-        let lines = branch.folders.iter().flat_map(|it| listing.lines_at(&format!("{it}/{file}")));
-        let mut tightest = BTreeMap::<&str, u64>::new();
-        for line in lines {
-            let mut words = line.split(' ');
-            let number = words.next().unwrap_or_default();
-            if let Some(limit) = words.find_map(|word| word.strip_prefix(key)?.parse().ok()) {
-                let least = tightest.entry(name_of(number).unwrap_or(number)).or_insert(limit);
-                *least = limit.min(*least);
-            }
-        }
-        for (device, limit) in tightest {
-            let labels = [(NODE, node), (DEVICE, device), (DIRECTION, direction)];
-            interval.add(name, &labels, limit as f64);
-        }
     }
 }

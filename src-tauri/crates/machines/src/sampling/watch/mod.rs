@@ -2,6 +2,7 @@
 //! Each part says what it wants read in the next second, and then takes its share of the answer.
 
 mod cgroups;
+mod disk_limits;
 mod family;
 mod hierarchy;
 mod lookup;

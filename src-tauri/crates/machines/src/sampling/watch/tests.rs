@@ -129,11 +129,15 @@ fn in_v2_the_tightest_limit_of_any_level_counts() {
              /cg/a/b:c/memory.max:max\n/cg/a/b:c/memory.current:1000\n\
              /cg/a/memory.max:8192\n/cg/a/memory.current:4096\n\
              /cg/a/b:c/io.max:8:16 rbps=2097152 wbps=max riops=max wiops=120\n\
-             /cg/a/io.max:8:16 rbps=max wbps=max riops=max wiops=100\n",
+             /cg/a/io.max:8:16 rbps=max wbps=max riops=max wiops=100\n\
+             /cg/a/b:c/io.stat:8:16 rbytes={} wbytes=0 rios=0 wios=0\n\
+             /cg/a/io.stat:8:16 rbytes=0 wbytes=0 rios=0 wios={}\n",
             family(second, [0; 2], &[]),
             second * 2,
             second * 4,
             second * 3,
+            second * 4000,
+            second * 97,
         )
     };
     let mut bench = Bench::written(&text(1));
@@ -153,7 +157,15 @@ fn in_v2_the_tightest_limit_of_any_level_counts() {
         table([("process.cores_busy_percent db", 50.0)])
     );
 
-    let moved = bench.second(&text(3).replace("0::/a/b:c", "0::/"));
+    let expected = table([
+        ("cgroup.disk_bytes_per_second sdb read db", 4000.0),
+        ("cgroup.disk_operations_per_second sdb write db", 97.0),
+    ]);
+    let mut used = values(&bench.second(&text(3)), "cgroup.disk");
+    used.retain(|name, _| !name.contains("limit"));
+    assert_eq!(used, expected);
+
+    let moved = bench.second(&text(4).replace("0::/a/b:c", "0::/"));
     assert!(values(&moved, "cgroup").is_empty() && reason(&moved, "cgroup").contains("moved"));
     let free = bench.second(&text(4).replace("0::/a/b:c", "0::/"));
     assert!(values(&free, "cgroup").is_empty() && free.missing.is_empty());
