@@ -28,7 +28,10 @@ const CASES: Record<string, (settings: Settings & LabSettings) => Promise<Findin
   'mariadb-mixed': (settings) => overhead('MariaDB', 'oltp_read_write', settings),
   loading,
   'pgbench-tps': pgbenchTps,
-  'pgbench-loading': pgbenchLoading,
+  'pgbench-loading': async (settings) => [
+    ...(await pgbenchLoading(30, settings)),
+    ...(await pgbenchLoading(100, settings)),
+  ],
   'loader-memory': loaderMemory,
   'terminal-memory': terminalMemory,
   efficiency,

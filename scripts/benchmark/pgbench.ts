@@ -5,7 +5,7 @@ import { separateCores } from './cpu';
 import { type Finding, type Settings, type Tool, alternate, compare } from './rounds';
 
 const CLIENTS = 8;
-const [RUN_SCALE, LOAD_SCALE] = [10, 30];
+const RUN_SCALE = 10;
 /** The shortest run there is. The CLI cannot load without running. */
 const RUN_SECONDS = 1;
 
@@ -48,17 +48,20 @@ export async function pgbenchTps({ binary, rounds, seconds }: Settings): Promise
   }
 }
 
-export async function pgbenchLoading({ binary, rounds }: Settings): Promise<Finding[]> {
+export async function pgbenchLoading(
+  scale: number,
+  { binary, rounds }: Settings,
+): Promise<Finding[]> {
   const server = await startPostgres({ settings: { fsync: 'on' } });
   const cli = new Cli(binary);
-  const workloads = [{ kind: 'pgbench_select_only', scale: LOAD_SCALE }];
+  const workloads = [{ kind: 'pgbench_select_only', scale }];
   const profile = cli.profile({ workloads, clients: [1], duration: RUN_SECONDS });
 
   async function secondsToLoad(tool: Tool, db: Database): Promise<number> {
     cli.inventory({ db: db.url });
     const started = performance.now();
     if (tool === 'dbdyno') await cli.succeed(['run', profile]);
-    else await output(pgbench(db, '-i', '-q', `-s${LOAD_SCALE}`));
+    else await output(pgbench(db, '-i', '-q', `-s${scale}`));
     return (performance.now() - started) / 1000 - (tool === 'dbdyno' ? RUN_SECONDS : 0);
   }
 
@@ -67,7 +70,7 @@ export async function pgbenchLoading({ binary, rounds }: Settings): Promise<Find
     await server.sql('CHECKPOINT');
     const seconds = await secondsToLoad(tool, db);
     const found = await db.number('SELECT count(*) FROM pgbench_accounts');
-    if (found !== LOAD_SCALE * 100_000) throw new Error(`${tool} left ${found} accounts.`);
+    if (found !== scale * 100_000) throw new Error(`${tool} left ${found} accounts.`);
     await server.sql(`DROP DATABASE ${db.database} WITH (FORCE)`);
     return seconds;
   }
@@ -77,7 +80,7 @@ export async function pgbenchLoading({ binary, rounds }: Settings): Promise<Find
     await server.sql(`ALTER ROLE ${server.user} SUPERUSER`);
     return [
       compare(await alternate(Math.ceil(rounds / 2), measure), {
-        measure: `PostgreSQL, loading scale ${LOAD_SCALE} against pgbench -i: seconds`,
+        measure: `PostgreSQL, loading scale ${scale} against pgbench -i: seconds`,
         value: (seconds) => seconds,
         bar: 'at most 1.1',
         meets: (ratio) => ratio <= 1.1,

@@ -87,7 +87,7 @@ pub trait Engine: Tunable + Operable {
     }
     /// Creates the table and marks it as ours, both or neither.
     fn create_table(&self, table: &Table) -> String;
-    /// What follows the rows: indexes, statistics, the next generated key.
+    /// What follows the rows: indexes, the next generated key, and last the statistics.
     fn finish_table(&self, table: &Table, rows: u64) -> Vec<String>;
     /// Whether several connections can load at once.
     fn loads_in_parallel(&self) -> bool {

@@ -139,17 +139,28 @@ impl Datasets {
         // The largest first, so that none is left to run alone at the end.
         let mut by_size = tables.to_vec();
         by_size.sort_by_key(|table| std::cmp::Reverse(table.estimated_bytes));
-        let indexing =
-            self.for_each_table(by_size, Phase::Indexing, progress, |connection, table| {
-                Box::pin(async move {
-                    for sql in connection.engine().finish_table(&table.table, table.rows) {
-                        connection.run(sql).await.map_err(|error| {
-                            error.explain(&format!("index {}", table.table.name))
-                        })?;
-                    }
-                    Ok(())
-                })
-            });
+        let steps = |part: fn(&[String]) -> &[String]| -> Vec<_> {
+            let of_table = |table: &DatasetTable| {
+                let all = self.endpoint.engine().finish_table(&table.table, table.rows);
+                (table.table.name.clone(), part(&all).to_vec())
+            };
+            by_size.iter().map(of_table).collect()
+        };
+        let finish: loader::Work<(String, Vec<String>), ()> = |connection, (name, statements)| {
+            Box::pin(async move {
+                for sql in statements {
+                    let done = connection.run(sql).await;
+                    done.map_err(|error| error.explain(&format!("index {name}")))?;
+                }
+                Ok(())
+            })
+        };
+        let indexing = self.for_each_table(
+            steps(|all| all.split_last().map_or(all, |it| it.1)),
+            Phase::Indexing,
+            progress,
+            finish,
+        );
         // Building indexes takes CPU and flushing rows takes the disk, so the two go well together.
         // Not where tables were loaded in pieces: those have their pages rewritten in this phase.
         let early_flush = async {
@@ -161,7 +172,21 @@ impl Datasets {
         };
         tokio::try_join!(indexing, early_flush)?;
         let untouched = counted.iter().cloned().map(|(table, rows)| (table.untouched(), rows));
-        if let Some((table, fault)) = self.find_faults(untouched.collect(), progress).await?.pop() {
+        let verifying = self.find_faults(untouched.collect(), progress);
+        let last_steps = steps(|all| &all[all.len().saturating_sub(1)..]);
+        let analysing = on_connections(
+            &self.endpoint,
+            self.connections.div_ceil(2),
+            last_steps,
+            finish,
+            &|_| (),
+        );
+        // Gathering statistics keeps no reader out, except where there is one connection.
+        let (_, mut faults) = match self.connections {
+            1 => (analysing.await?, verifying.await?),
+            _ => tokio::try_join!(analysing, verifying)?,
+        };
+        if let Some((table, fault)) = faults.pop() {
             let message = format!("After loading, {} {fault}.", table.table.name);
             return Err(Problem::new(ProblemCode::Database, message)
                 .advise("Check that nothing else writes to it."));
