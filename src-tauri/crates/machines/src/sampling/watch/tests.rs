@@ -167,7 +167,7 @@ fn in_v2_the_tightest_limit_of_any_level_counts() {
 
     let moved = bench.second(&text(4).replace("0::/a/b:c", "0::/"));
     assert!(values(&moved, "cgroup").is_empty() && reason(&moved, "cgroup").contains("moved"));
-    let free = bench.second(&text(4).replace("0::/a/b:c", "0::/"));
+    let free = bench.second(&text(5).replace("0::/a/b:c", "0::/"));
     assert!(values(&free, "cgroup").is_empty() && free.missing.is_empty());
 }
 
