@@ -20,6 +20,14 @@ type Times = typeof TIMES.planted;
 const BITTEN_SHARE = 0.6;
 const PATIENCE_MS = 180_000;
 
+/** A hypervisor that takes the core away can spoil a plant or its control. */
+const ATTEMPTS = 3;
+
+interface Choices {
+  declare: boolean;
+  keepAs?: string;
+}
+
 interface ReportedRun {
   tps: number;
   started_at: string;
@@ -44,7 +52,18 @@ export class Bed {
     private readonly size: Size,
   ) {}
 
-  async try(plant: Plant, { declare, keepAs }: { declare: boolean; keepAs?: string }) {
+  /** A plant that did not bite is made again. The verdict has no say in that. */
+  async try(plant: Plant, choices: Choices): Promise<Trial> {
+    for (let attempt = 1; ; attempt++) {
+      const trial = await this.tryOnce(plant, choices);
+      const doubt = trial.testimonies.find(({ holds }) => !holds);
+      if (!doubt || attempt === ATTEMPTS) return trial;
+      console.error(`    ${plant.name} is planted again: ${doubt.text}`);
+      if (plant.control) this.controls.delete(plant.control);
+    }
+  }
+
+  private async tryOnce(plant: Plant, { declare, keepAs }: Choices) {
     const controlTps = plant.control && (await this.control(plant.control));
     const database = await this.prepare(plant.load);
     return Scope.around(async (scope): Promise<Trial> => {

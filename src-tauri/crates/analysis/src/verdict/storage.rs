@@ -185,7 +185,9 @@ pub(super) fn memory(scene: &Scene<'_>) -> Option<Verdict> {
 
 pub(super) fn log_flush(scene: &Scene<'_>) -> Option<Verdict> {
     // Sessions flush in groups, so few samples scatter widely. Every other cause is ruled out by now.
-    if scene.waiting(&["log"]) < 0.75 * DOMINANT {
+    let share = scene.waiting(&["log"]);
+    // Each group waits for the log and then for a standby, so a near tie is the luck of the samples.
+    if share < 0.75 * DOMINANT || share < 2.0 * scene.waiting(&["replication"]) {
         return None;
     }
     let rate = |name, verb| Some((scene.engine.mean(name, &[]).filter(|it| *it > 0.0)?, verb));
