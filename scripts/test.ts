@@ -84,7 +84,11 @@ buildFrontEnd();
 
 const [built] = await Promise.all([build(), inTurn(['format', 'eslint', 'types', 'unit'], true)]);
 // After a failed build, tests would pass or fail on the strength of an old binary.
-if (built) await Promise.all([inTurn(['cli']), inTurn(['rust', 'window'], true)]);
+if (built) {
+  await Promise.all([inTurn(['cli']), inTurn(['rust'], true)]);
+  // Beside the others the window is starved, and takes four times as long.
+  await inTurn(['window']);
+}
 
 announce('Summary');
 for (const { name, passed, seconds } of results) {

@@ -1,14 +1,16 @@
 // The most memory that the CLI takes: while it loads large datasets, and for 180,000 terminals.
 
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Cli, type Running, sleep, startPostgres, until } from '../../tests/support';
 import type { Finding, Settings } from './rounds';
 
+/** Ten times the usual sizes. TPC-H's case measures its own loader. */
 const LARGE = [
   { kind: 'pgbench_select_only', scale: 100 },
   { kind: 'index_insert', rows: 1_000_000, indexes: 8 },
-  { kind: 'tpch', scale: 1, queries: '6' },
+
   { kind: 'tpcc', warehouses: 100 },
 ];
 const WAREHOUSES = 18_000;
@@ -16,11 +18,11 @@ const WAREHOUSES = 18_000;
 const QUEUEING_MS = 40_000;
 
 /** The kernel keeps the peak, so only the last look before the process ends matters. */
-async function peakMegabytes(running: Running): Promise<number> {
+export async function peakMegabytes(running: Running): Promise<number> {
   let kilobytes = NaN;
   while (!running.outcome) {
-    const path = `/proc/${running.pid}/status`;
-    const peak = existsSync(path) && /^VmHWM:\s*(\d+)/m.exec(readFileSync(path, 'utf8'));
+    const status = await readFile(`/proc/${running.pid}/status`, 'utf8').catch(() => '');
+    const peak = /^VmHWM:\s*(\d+)/m.exec(status);
     if (peak) kilobytes = Number(peak[1]);
     await sleep(100);
   }

@@ -1,8 +1,8 @@
 // TPC-H at scale 1, the scale of the known answers. Times are shown, but only answers are judged.
 
-import { readFileSync } from 'node:fs';
 import type { SessionReport } from '../../src/lib/backend/types';
 import { Cli, type DatabaseServer, startMariadb, startPostgres } from '../../tests/support';
+import { peakMegabytes } from './memory';
 import type { Finding, Settings } from './rounds';
 
 const MEMORY_BAR_MB = 200;
@@ -33,9 +33,8 @@ export async function tpch({ binary }: Settings): Promise<Finding[]> {
 async function measure(engine: string, cli: Cli): Promise<Finding[]> {
   const profile = cli.profile({ workloads: [{ kind: 'tpch', scale: 1 }], clients: [1] });
   const running = cli.start(['run', profile, '--json']);
-  let peakMb = NaN;
-  const watch = setInterval(() => (peakMb = peakMegabytes(running.pid) ?? peakMb), 200);
-  const { stdout, stderr } = await running.ended.finally(() => clearInterval(watch));
+  const peakMb = await peakMegabytes(running);
+  const { stdout, stderr } = await running.ended;
 
   const run = stdout ? (JSON.parse(stdout) as SessionReport).runs[0] : undefined;
   if (!run?.queries) throw new Error(`${engine} ran no query:\n${stderr}`);
@@ -61,14 +60,4 @@ async function measure(engine: string, cli: Cli): Promise<Finding[]> {
       passed: peakMb < MEMORY_BAR_MB,
     },
   ];
-}
-
-/** The most that a process has held so far. Absent once it has ended. */
-function peakMegabytes(pid: number): number | undefined {
-  try {
-    const kibibytes = /^VmHWM:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1];
-    return kibibytes ? (Number(kibibytes) * 1024) / 1e6 : undefined;
-  } catch {
-    return undefined;
-  }
 }

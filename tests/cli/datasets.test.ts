@@ -20,7 +20,10 @@ async function onSqlite() {
     (await output(['sqlite3', '-init', '/dev/null', sqliteFile(cli), sql]))
       .split('\n')
       .filter(Boolean);
-  const tables = () => ask(`SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY 1`);
+  const tables = () =>
+    ask(
+      `SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY 1`,
+    );
   return { cli, ask, tables };
 }
 

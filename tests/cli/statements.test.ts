@@ -2,7 +2,7 @@
 
 import { describe, expect, test } from 'vitest';
 import { type Database, output, sysbench } from '../support';
-import { cliFor, runs, shared, workload } from './fixtures';
+import { cliFor, runs, shared, thorough, workload } from './fixtures';
 import { type Logged, loggingServers, sentDuring, shapeOf, transactionsOf } from './statement-log';
 
 const KINDS = [
@@ -80,9 +80,13 @@ describe.each(Object.entries(loggingServers))('on %s', (_, start) => {
     expectSameTransactions(kind, { prepared: true }),
   );
 
-  test.each(KINDS)('plain %s sends what sysbench sends', (kind) =>
-    expectSameTransactions(kind, { prepared: false }),
-  );
+  // Between them these have every kind of statement.
+  const telling = ['oltp_read_write', 'select_random_points', 'select_random_ranges'];
+  for (const kind of KINDS) {
+    (telling.includes(kind) ? test : thorough)(`plain ${kind} sends what sysbench sends`, () =>
+      expectSameTransactions(kind, { prepared: false }),
+    );
+  }
 
   test.each(WITH_OPTIONS)('%s with %j sends what sysbench sends', expectSameTransactions);
 

@@ -46,6 +46,9 @@ afterAll(async () => {
 
 test('a run has a verdict while it goes on, and afterwards that of the command line', async () => {
   await visit(page, 'Targets');
+  // The cards grow when their tests answer, and a click at that moment would miss.
+  await page.in('local').see('logical core');
+  await page.in('lab').see('Engine PostgreSQL');
   await page.in('lab').click('Counters');
   await page.click('Add counter');
   await page.fill('Name', 'answer');
@@ -114,6 +117,7 @@ test("another run is overlaid, and a panel's PNG has both runs and their conditi
 test("this machine's rated limits are kept in the inventory", async () => {
   await desktop.cli.succeed(['destroy', 'lab']);
   await visit(page, 'Targets');
+  await page.see('Add your first database');
   await page.in('local').click('Rated limits');
   await page.fill('Disk IOPS', '480,000');
   await page.click('Save limits');
