@@ -1,13 +1,12 @@
 // DB Dyno against the real pgbench: TPS where the server is the limit, and the time to load.
 
-import { Cli, type Database, output, pgbench, startPostgres } from '../../tests/support';
+import { Cli, output, pgbench, startPostgres } from '../../tests/support';
 import { separateCores } from './cpu';
+import { raceToLoad } from './loading';
 import { type Finding, type Settings, type Tool, alternate, compare } from './rounds';
 
 const CLIENTS = 8;
 const RUN_SCALE = 10;
-/** The shortest run there is. The CLI cannot load without running. */
-const RUN_SECONDS = 1;
 
 export async function pgbenchTps({ binary, rounds, seconds }: Settings): Promise<Finding[]> {
   const cores = separateCores();
@@ -48,46 +47,21 @@ export async function pgbenchTps({ binary, rounds, seconds }: Settings): Promise
   }
 }
 
-export async function pgbenchLoading(
-  scale: number,
-  { binary, rounds }: Settings,
-): Promise<Finding[]> {
-  const server = await startPostgres({ settings: { fsync: 'on' } });
-  const cli = new Cli(binary);
-  const workloads = [{ kind: 'pgbench_select_only', scale }];
-  const profile = cli.profile({ workloads, clients: [1], duration: RUN_SECONDS });
-
-  async function secondsToLoad(tool: Tool, db: Database): Promise<number> {
-    cli.inventory({ db: db.url });
-    const started = performance.now();
-    if (tool === 'dbdyno') await cli.succeed(['run', profile]);
-    else await output(pgbench(db, '-i', '-q', `-s${scale}`));
-    return (performance.now() - started) / 1000 - (tool === 'dbdyno' ? RUN_SECONDS : 0);
-  }
-
-  async function measure(tool: Tool): Promise<number> {
-    const db = await server.createDatabase();
-    await server.sql('CHECKPOINT');
-    const seconds = await secondsToLoad(tool, db);
-    const found = await db.number('SELECT count(*) FROM pgbench_accounts');
-    if (found !== scale * 100_000) throw new Error(`${tool} left ${found} accounts.`);
-    await server.sql(`DROP DATABASE ${db.database} WITH (FORCE)`);
-    return seconds;
-  }
-
-  try {
-    // DB Dyno ends a load with a checkpoint where it may. That belongs in its time.
-    await server.sql(`ALTER ROLE ${server.user} SUPERUSER`);
-    return [
-      compare(await alternate(Math.ceil(rounds / 2), measure), {
-        measure: `PostgreSQL, loading scale ${scale} against pgbench -i: seconds`,
-        value: (seconds) => seconds,
-        bar: 'at most 1.1',
-        meets: (ratio) => ratio <= 1.1,
-      }),
-    ];
-  } finally {
-    await cli.dispose();
-    await server.stop();
-  }
+export async function pgbenchLoading(scale: number, settings: Settings): Promise<Finding[]> {
+  const rounds = await raceToLoad(settings, {
+    workload: { kind: 'pgbench_select_only', scale },
+    peer: (db) => pgbench(db, '-i', '-q', `-s${scale}`),
+    async verify(db, tool) {
+      const found = await db.number('SELECT count(*) FROM pgbench_accounts');
+      if (found !== scale * 100_000) throw new Error(`${tool} left ${found} accounts.`);
+    },
+  });
+  return [
+    compare(rounds, {
+      measure: `PostgreSQL, loading scale ${scale} against pgbench -i: seconds`,
+      value: (seconds) => seconds,
+      bar: 'at most 1.1',
+      meets: (ratio) => ratio <= 1.1,
+    }),
+  ];
 }
