@@ -2201,7 +2201,11 @@ topic: PanelTopic | null, stacked: boolean, max: number | null,
 /**
  * The x axis counts from the end of the warm-up. This is what to call the time before.
  */
-warmup_label: string, marks: Array<Mark>, };
+warmup_label: string, marks: Array<Mark>,
+/**
+ * Whose panel it is, where several runs stand side by side. The plot's title ends with it.
+ */
+run: string | null, };
 
 export type TimeUnit = "us" | "ms" | "s" | "min";
 

@@ -18,7 +18,6 @@ import {
 import { valueRange } from './scales';
 import { series, seriesRange, seriesStyle } from './series';
 import { textWidth, type Context, type Sketch } from './surface';
-import { splitTitle } from './titles';
 
 const [COLUMN_GAP, ROW_GAP] = [24, 14];
 
@@ -35,6 +34,13 @@ function swatch(plot: FigurePlot, line: FigureLine, palette: Palette): LineStyle
 
 const entriesOf = (plot: FigurePlot, palette: Palette) =>
   plot.lines.map((line) => ({ label: line.label, style: swatch(plot, line, palette) }));
+
+/** Runs side by side are named once, above their columns. */
+function runOfColumn(plots: FigurePlot[], columns: number, index: number) {
+  const run = plots[index]?.time?.run;
+  const column = plots.filter((_, at) => at % columns === index % columns);
+  return column.every((plot) => plot.time?.run === run) ? run : undefined;
+}
 
 /** What all plots share: their lines, and the events that are marked in them. */
 export function legendOf({ plots }: FigureData, palette: Palette) {
@@ -113,11 +119,11 @@ export function grid(ctx: Context, figure: FigureData, palette: Palette, whole: 
       (columns === 1 && first.sketch.middle) || whole / 2,
     );
   }
-  const titles = plots.map((plot) => plot.title);
   const cells = sketches.map((own, index) => {
     const { plot, sketch, isAcross } = own;
     const [above, below] = [new Lettering(ctx, width), new Lettering(ctx, width)];
-    const [panel, run] = isTime ? splitTitle(titles, columns, index) : [plot.title];
+    const run = runOfColumn(plots, columns, index);
+    const panel = run ? plot.title.slice(0, -` · ${run}`.length) : plot.title;
     const title = isTime ? `${panel} (${plot.y_label})` : panel;
     if (run && index < columns)
       headings[index]?.paragraph(run, { size: 14, weight: 650, colour: palette.ink });

@@ -127,7 +127,17 @@ impl Connection {
         params: &'a [Param<'_>],
     ) -> impl Future<Output = Result<u64, DbError>> + 'a {
         let sql = statement.text(params, &mut self.text);
-        self.send(sql, statement.is_prepared().then_some(params))
+        self.send(sql, statement.is_prepared().then_some(params), true)
+    }
+
+    /// The same, but any count above zero may be given as one.
+    pub fn probe<'a>(
+        &'a mut self,
+        statement: &Statement,
+        params: &'a [Param<'_>],
+    ) -> impl Future<Output = Result<u64, DbError>> + 'a {
+        let sql = statement.text(params, &mut self.text);
+        self.send(sql, statement.is_prepared().then_some(params), statement.may_write)
     }
 
     pub async fn fetch(
@@ -190,16 +200,28 @@ impl Connection {
 
     /// Sends plain text, which may hold several statements.
     pub async fn run(&mut self, sql: impl Into<String>) -> Result<u64, DbError> {
-        self.send(AssertSqlSafe(sql.into()).into_sql_str(), None).await
+        self.send(AssertSqlSafe(sql.into()).into_sql_str(), None, true).await
     }
 
-    async fn send(&mut self, sql: SqlStr, params: Option<&[Param<'_>]>) -> Result<u64, DbError> {
+    async fn send(
+        &mut self,
+        sql: SqlStr,
+        params: Option<&[Param<'_>]>,
+        needs_count: bool,
+    ) -> Result<u64, DbError> {
         if matches!(self.socket, Socket::Void) {
             self.note(sql.as_str());
             // As a reply would, this gives the other clients their turn.
             tokio::task::yield_now().await;
         }
         let sql = self.prefaced(sql);
+        // On PostgreSQL's wire alone `fetch_optional` receives every row too, through one stream less.
+        if !needs_count && matches!(self.socket, Socket::Postgres(_)) {
+            return on_socket!(self, socket => {
+                let arguments = params.map(|params| bind(socket, params)).transpose()?;
+                Ok(socket.fetch_optional((sql, arguments)).await?.is_some().into())
+            });
+        }
         // SQLite repeats the last write's count after a statement that wrote nothing.
         let reads = matches!(self.socket, Socket::Sqlite(..)) && sql.as_str().starts_with("SELECT");
         on_socket!(self, socket => {

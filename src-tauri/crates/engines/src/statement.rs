@@ -31,6 +31,8 @@ pub struct Statement {
     places: Vec<usize>,
     pub(crate) types: Vec<ParamType>,
     prepared: bool,
+    /// So that only the server's count says whether it found a row.
+    pub(crate) may_write: bool,
 }
 
 impl Param<'_> {
@@ -69,7 +71,8 @@ impl Statement {
             }
             sql += piece.as_ref();
         }
-        Self { dialect, sql: sql.into(), places, types: types.to_vec(), prepared }
+        let may_write = !["SELECT ", "BEGIN", "COMMIT"].iter().any(|word| sql.starts_with(word));
+        Self { dialect, sql: sql.into(), places, types: types.to_vec(), prepared, may_write }
     }
 
     /// Plain text with no parameters.

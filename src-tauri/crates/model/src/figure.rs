@@ -144,6 +144,8 @@ pub struct TimeFrame {
     /// The x axis counts from the end of the warm-up. This is what to call the time before.
     pub warmup_label: String,
     pub marks: Vec<Mark>,
+    /// Whose panel it is, where several runs stand side by side. The plot's title ends with it.
+    pub run: Option<String>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]

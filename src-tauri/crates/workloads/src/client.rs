@@ -177,14 +177,15 @@ impl Conversation {
         Line { connection, queries: &mut counts.queries, in_transaction }
     }
 
+    /// Returns whether it returned or matched any row.
     pub(crate) async fn execute(
         &mut self,
         statement: &Statement,
         params: &[Param<'_>],
-    ) -> Result<u64, DbError> {
-        let rows = self.connection.execute(statement, params).await?;
+    ) -> Result<bool, DbError> {
+        let rows = self.connection.probe(statement, params).await?;
         self.counts.queries += 1;
-        Ok(rows)
+        Ok(rows > 0)
     }
 
     pub async fn fetch(
@@ -224,11 +225,11 @@ impl Conversation {
         &mut self,
         statement: &Statement,
         params: &[Param<'_>],
-    ) -> Result<u64, DbError> {
-        let rows = self.execute(statement, params).await?;
+    ) -> Result<bool, DbError> {
+        let found = self.execute(statement, params).await?;
         self.counts.lookups += 1;
-        self.counts.misses += u64::from(rows == 0);
-        Ok(rows)
+        self.counts.misses += u64::from(!found);
+        Ok(found)
     }
 
     pub(crate) async fn begin(&mut self, statement: &Statement) -> Result<(), DbError> {

@@ -9,6 +9,7 @@ use super::{
     FigureRun, caveats,
     fairness::{self, Side},
     measures::{self, Reading},
+    words::listed,
 };
 use crate::{distinct, estimate, tidy};
 
@@ -86,7 +87,7 @@ pub fn compare<'a>(
 fn of_pair<'a>(sides: &[Side<'a>]) -> Vec<Difference> {
     let some_run = |aspect, what: &str, applies: &dyn Fn(&FigureRun<'_>) -> bool| {
         let marked = sides.iter().filter(|side| side.runs.iter().any(|run| applies(run)));
-        let labels = Vec::from_iter(marked.map(|side| side.label)).join(", ");
+        let labels = listed(&Vec::from_iter(marked.map(|side| side.label)));
         (!labels.is_empty()).then(|| Difference { aspect, message: format!("{what}: {labels}.") })
     };
     let mut found = fairness::differences(sides, None);

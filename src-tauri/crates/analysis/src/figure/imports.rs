@@ -2,7 +2,7 @@
 
 use dbdyno_model::{Origin, WarningKind, text::duration};
 
-use super::{Brief, FigureRun};
+use super::{Brief, FigureRun, words::listed};
 use crate::distinct;
 
 /// After the name of an imported contender, where others were measured here.
@@ -84,7 +84,7 @@ pub(super) fn doubts(brief: &Brief<'_>) -> Vec<String> {
     let all = distinct(all);
     let sentence = |message: &str| {
         let names = all.iter().filter(|(own, _)| *own == message).map(|(_, name)| *name);
-        brief.words().about(&Vec::from_iter(names).join(", "), message)
+        brief.words().about(&listed(&Vec::from_iter(names)), message)
     };
     distinct(all.iter().map(|(message, _)| *message)).into_iter().map(sentence).collect()
 }

@@ -5,7 +5,7 @@ use dbdyno_model::{
     Problem, Result, Scalar,
 };
 
-use super::{Brief, Drawing, FigureRun, footer::target, measures};
+use super::{Brief, Drawing, FigureRun, footer::target, measures, words::listed};
 use crate::{distinct, estimate, number, scores::working_cores, subject::Subject, tidy};
 
 pub(super) fn offered(chart: ChartKind, measure: Measure) -> Vec<Normalisation> {
@@ -104,7 +104,7 @@ fn divide(
     let values = distinct(divisors.iter().map(&spell));
     let known = values.iter().flatten().map(|value| {
         let own = divisors.iter().filter(|it| spell(it).as_ref() == Some(value));
-        let names = Vec::from_iter(own.map(|it| it.contender.as_str())).join(", ");
+        let names = listed(&Vec::from_iter(own.map(|it| it.contender.as_str())));
         if values.len() == 1 { value.clone() } else { format!("{names} = {value}") }
     });
     let unknown = divisors.iter().filter(|it| spell(it).is_none()).map(|it| it.contender.clone());

@@ -132,7 +132,7 @@ async fn execute(
     program: &OltpProgram,
     values: &mut Values,
     db: &mut Conversation,
-) -> Result<u64, DbError> {
+) -> Result<bool, DbError> {
     let statement = &statements[0];
     match step {
         Step::PointSelect | Step::IndexUpdate | Step::Delete => {
@@ -168,7 +168,7 @@ async fn insert(
     id: Option<i64>,
     values: &mut Values,
     db: &mut Conversation,
-) -> Result<u64, DbError> {
+) -> Result<bool, DbError> {
     let (k, c, pad) = (values.key(), C::draw(&mut values.random), Pad::draw(&mut values.random));
     let row = [Integer(id.unwrap_or_default()), Integer(k), Text(c.as_str()), Text(pad.as_str())];
     db.execute(statement, &row[usize::from(id.is_none())..]).await

@@ -9,6 +9,7 @@ use super::members;
 use crate::{
     digest::totals,
     distinct,
+    figure::words::listed,
     figure::{Axis, Brief, Drawing, Line, lines, points},
     tidy,
 };
@@ -97,7 +98,7 @@ pub(super) fn draw<'a>(brief: &mut Brief<'a>) -> Result<Drawing<'a>> {
         let own = sources.timelines.get(&line.runs[0].report.run.id);
         own.is_none_or(|it| it.panels.iter().all(|panel| panel.lines.is_empty()))
     });
-    let silent = Vec::from_iter(silent.map(|line| line.label.as_str())).join(", ");
+    let silent = listed(&Vec::from_iter(silent.map(|line| line.label.as_str())));
     let caveat = format!("There are no figures for each second: {silent}.");
     drawing.caveats.extend((!silent.is_empty()).then_some(caveat));
     Ok(drawing)
@@ -210,6 +211,7 @@ fn plot(panel: &Panel, topic: Option<PanelTopic>, brief: &Brief<'_>) -> FigurePl
             max: panel.max,
             warmup_label: words.of("warm-up"),
             marks: Vec::new(),
+            run: None,
         }),
         ..FigurePlot::default()
     }
@@ -244,6 +246,7 @@ fn side_by_side(row: &[Option<&Panel>], takes: &[Take<'_>], brief: &Brief<'_>) -
         };
         if let Some(time) = &mut plot.time {
             time.marks = take.timeline.marks.iter().map(mark).collect();
+            time.run = (takes.len() > 1).then(|| take.blank.label.clone());
         }
         if takes.len() > 1 {
             plot.key = format!("{} · {}", plot.key, take.blank.key);
