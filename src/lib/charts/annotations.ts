@@ -16,6 +16,7 @@ export interface TimeAxis {
 /** Routine work of the server. Each has a lane above the plot, since they often overlap. */
 const QUIET: MarkKind[] = ['checkpoint', 'vacuum'];
 const LANE = 3;
+const NARROWEST = 1.5;
 const LABEL_HEIGHT = 12;
 
 export const isLoud = ({ kind }: Mark): boolean => !QUIET.includes(kind);
@@ -27,6 +28,18 @@ export const markColour = (palette: Palette, kind: MarkKind): string =>
     outage: palette.bad,
     out_of_memory: palette.bad,
   })[kind];
+
+/** Marks that would be drawn over one another become one, or their shades would add up. */
+function stretches(marks: Mark[], shortest: number): [from: number, to: number][] {
+  const joined: [number, number][] = [];
+  for (const mark of marks.toSorted((a, b) => a.from_seconds - b.from_seconds)) {
+    const [{ from_seconds: from, to_seconds }, last] = [mark, joined.at(-1)];
+    const to = Math.max(to_seconds, from + shortest);
+    if (last && from < last[1]) last[1] = Math.max(last[1], to);
+    else joined.push([from, to]);
+  }
+  return joined;
+}
 
 export function drawBands(chart: Chart, axis: TimeAxis, palette: Palette, named: boolean): void {
   const { ctx, chartArea, scales } = chart;
@@ -42,7 +55,7 @@ export function drawBands(chart: Chart, axis: TimeAxis, palette: Palette, named:
     const [left = 0, right = 0] = [Math.max(from, axis.from), Math.min(to, axis.to)].map((at) =>
       scales.x?.getPixelForValue(at),
     );
-    const width = Math.max(right - left, 1.5);
+    const width = Math.max(right - left, NARROWEST);
     ctx.fillStyle = faded(colour, opacity);
     ctx.fillRect(left, chartArea.top, width, chartArea.height);
     ctx.fillStyle = faded(colour, 0.6);
@@ -55,10 +68,15 @@ export function drawBands(chart: Chart, axis: TimeAxis, palette: Palette, named:
   ctx.save();
   ctx.font = font(9);
   band(Math.min(0, axis.from), axis.warmup, palette.faint, 0.11, axis.warmupLabel ?? 'warm-up');
-  for (const mark of axis.marks) {
-    const [{ from_seconds: from, to_seconds: to }, colour] = [mark, markColour(palette, mark.kind)];
-    if (isLoud(mark)) band(from, to, colour, 0.2, mark.label);
-    else band(from, to, colour, 0.05, '', QUIET.indexOf(mark.kind));
+  const secondsPerPixel = (axis.to - axis.from) / chartArea.width;
+  for (const [lane, kind] of QUIET.entries()) {
+    const marks = axis.marks.filter((mark) => mark.kind === kind);
+    for (const [from, to] of stretches(marks, NARROWEST * secondsPerPixel)) {
+      band(from, to, markColour(palette, kind), 0.05, '', lane);
+    }
+  }
+  for (const { from_seconds: from, to_seconds: to, kind, label } of axis.marks.filter(isLoud)) {
+    band(from, to, markColour(palette, kind), 0.2, label);
   }
   ctx.restore();
 }

@@ -74,7 +74,14 @@ function plotOf(shape: FigureShape, count: number, title: string): FigurePlot {
       };
     }),
   }));
-  const time = { topic: null, stacked: false, max: null, warmup_label: 'warm-up', marks: [], run: null };
+  const time = {
+    topic: null,
+    stacked: false,
+    max: null,
+    warmup_label: 'warm-up',
+    marks: [],
+    run: null,
+  };
   return {
     key: title,
     title,

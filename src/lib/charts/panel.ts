@@ -5,10 +5,11 @@ import type { Panel } from '$lib/backend/types';
 import { clock, compact } from '$lib/text/quantities';
 import { drawBands, drawLimits, type TimeAxis } from './annotations';
 import { faded, type Palette } from './palette';
+import type { Point } from './points';
 import { Chart } from './setup';
 import { reachableLimit, strokes, type Stroke, type Trace } from './traces';
 
-export const MARGIN = { left: 40, right: 14 };
+export const MARGIN = { left: 40, right: 22 };
 export const OVERLAID_DASH = [4, 3];
 /** Room above a limit for its label. */
 const HEADROOM = 1.1;
@@ -39,7 +40,8 @@ export function timeTicks({ from, to }: Pick<TimeAxis, 'from' | 'to'>, most: num
 export function datasets(drawn: Stroke[], stacked: boolean): ChartDataset<'line', Datum[]>[] {
   return drawn.map(({ trace: { colour, muted }, overlaid, points }, index) => {
     const layer = stacked && !overlaid;
-    const alone = (at: number) => points[at - 1]?.[1] == null && points[at + 1]?.[1] == null;
+    const isAlone = ([, y]: Point, at: number) =>
+      y !== null && points[at - 1]?.[1] == null && points[at + 1]?.[1] == null;
     return {
       data: points.map(([x, y]) => ({ x, y })),
       order: overlaid ? 0 : 1,
@@ -50,7 +52,8 @@ export function datasets(drawn: Stroke[], stacked: boolean): ChartDataset<'line'
       backgroundColor: faded(colour, layer ? (muted ? 0.3 : 0.75) : 0.1),
       fill: layer && index > 0 ? '-1' : (layer || (drawn.length === 1 && !overlaid)) && 'origin',
       pointBackgroundColor: overlaid ? 'transparent' : colour,
-      pointRadius: points.map((_, at) => (alone(at) ? 1.5 : 0)),
+      // With a list, Chart.js works out every option anew for each point.
+      pointRadius: points.some(isAlone) ? points.map((it, at) => (isAlone(it, at) ? 1.5 : 0)) : 0,
     };
   });
 }

@@ -53,7 +53,7 @@
   let held: Panel | undefined;
   const shown = $derived.by(() => (held = live && !inView && held?.lines.length ? held : panel));
   const isPaged = $derived(!!(pages ?? (overlaid && otherPages)));
-  // A long run may have hundreds of panels, so each gets its chart when it first comes into view.
+  // A long run may have hundreds of panels, so each is filled when it first comes into view.
   let wasBuilt = false;
   const isBuilt = $derived.by(() => (wasBuilt ||= inView || !isPaged));
 
@@ -132,39 +132,42 @@
   {@attach reveal}
   {@attach watch}
 >
-  <Tile
-    class="h-full"
-    title={panel.title}
-    unit={panel.title.toLowerCase().split(' ').includes(panel.unit) ? '' : panel.unit}
-    {owner}
-    aside={blank ? undefined : `at ${clock(seconds)}`}
-    ontable={blank ? undefined : () => (asTable = true)}
-    onsave={blank ? undefined : save}
-  >
-    {#if blank}
-      <p class="m-auto overflow-auto px-5 pb-4 text-center text-sm wrap-anywhere text-faint">
-        {missing ?? 'No measurements'}
-      </p>
-    {:else if isBuilt}
-      <PanelCanvas
-        panel={shown}
-        {traces}
-        {axis}
-        {view}
-        {inView}
-        isAwaited={drawn.isAwaited}
-        isThinned={!!pages}
-        growth={live ? { newest, basis: [drawn.answer, overlaid, traces.length] } : undefined}
-      />
-      {#if missing}
-        <p class="mb-1.5 line-clamp-2 h-8 shrink-0 px-3 text-xs text-warn" title={missing}>
-          {missing}
+  {#if isBuilt}
+    <Tile
+      class="h-full"
+      title={panel.title}
+      unit={panel.title.toLowerCase().split(' ').includes(panel.unit) ? '' : panel.unit}
+      {owner}
+      aside={blank ? undefined : `at ${clock(seconds)}`}
+      ontable={blank ? undefined : () => (asTable = true)}
+      onsave={blank ? undefined : save}
+    >
+      {#if blank}
+        <p class="m-auto overflow-auto px-5 pb-4 text-center text-sm wrap-anywhere text-faint">
+          {missing ?? 'No measurements'}
         </p>
       {:else}
-        <PanelLegend {traces} {readings} {seconds} {width} {crowded} />
+        <PanelCanvas
+          panel={shown}
+          {traces}
+          {axis}
+          {view}
+          {inView}
+          isAwaited={drawn.isAwaited}
+          isThinned={!!pages}
+          growth={live ? { newest, basis: [drawn.answer, overlaid, traces.length] } : undefined}
+        />
+        {#if missing}
+          <p class="mb-1.5 line-clamp-2 h-8 shrink-0 px-3 text-xs text-warn" title={missing}>
+            {missing}
+          </p>
+        {:else}
+          <PanelLegend {traces} {readings} {seconds} {width} {crowded} />
+        {/if}
       {/if}
-    {/if}
-  </Tile>
+    </Tile>
+  {:else}<figure class="card h-full" aria-label={panel.title}></figure>
+  {/if}
 </div>
 
 {#if asTable}
