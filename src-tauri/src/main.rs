@@ -7,6 +7,7 @@ mod bug_report;
 mod drops;
 mod easel;
 mod files;
+mod graphics;
 mod hidden;
 mod preferences;
 mod quit;
@@ -32,6 +33,7 @@ impl Backend {
 
 fn main() {
     dbdyno_app::prepare_process();
+    graphics::choose_renderer();
     log::start("dbdyno-desktop");
     let runtime = dbdyno_app::runtime().expect("a process can start its threads");
     async_runtime::set(runtime.handle().clone());

@@ -7,12 +7,14 @@ import { drawBands, drawLimits, type TimeAxis } from './annotations';
 import { faded, type Palette } from './palette';
 import type { Point } from './points';
 import { Chart } from './setup';
-import { reachableLimit, strokes, type Stroke, type Trace } from './traces';
+import { peakOf, reachableLimit, strokes, type Stroke, type Trace } from './traces';
 
 export const MARGIN = { left: 40, right: 22 };
 export const OVERLAID_DASH = [4, 3];
 /** Room above a limit for its label. */
 const HEADROOM = 1.1;
+/** Among so many points round corners cannot be seen, and they are slow to draw. */
+const DENSE = 100;
 
 export interface PanelScene {
   panel: Panel;
@@ -31,6 +33,10 @@ type Datum = { x: number; y: number | null };
 
 const STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 86400];
 
+/** Each keeps its lowest and its highest point, which makes one point for each pixel. */
+export const stepsFor = (width: number): number =>
+  Math.max(1, Math.ceil((width - MARGIN.left - MARGIN.right) / 2));
+
 export function timeTicks({ from, to }: Pick<TimeAxis, 'from' | 'to'>, most: number): number[] {
   const step = STEPS.find((seconds) => (to - from) / seconds <= most) ?? to - from;
   const first = Math.ceil(from / step);
@@ -48,7 +54,7 @@ export function datasets(drawn: Stroke[], stacked: boolean): ChartDataset<'line'
       borderColor: overlaid ? faded(colour, 0.7) : colour,
       borderWidth: layer ? 0 : overlaid ? 1.25 : 1.5,
       borderDash: overlaid ? OVERLAID_DASH : [],
-      borderJoinStyle: 'round',
+      borderJoinStyle: points.length > DENSE ? 'bevel' : 'round',
       backgroundColor: faded(colour, layer ? (muted ? 0.3 : 0.75) : 0.1),
       fill: layer && index > 0 ? '-1' : (layer || (drawn.length === 1 && !overlaid)) && 'origin',
       pointBackgroundColor: overlaid ? 'transparent' : colour,
@@ -60,7 +66,8 @@ export function datasets(drawn: Stroke[], stacked: boolean): ChartDataset<'line'
 
 function options(scene: PanelScene, limit: number): ChartOptions<'line'> {
   const { panel, axis, palette, width, frame } = scene;
-  const ticks = { color: palette.faint, font: { size: 10 }, padding: 5 };
+  // The margins are fixed, so one label is enough to measure.
+  const ticks = { color: palette.faint, font: { size: 10 }, padding: 5, sampleSize: 1 };
 
   return {
     parsing: false,
@@ -113,6 +120,7 @@ export class PanelChart {
   #chart: Chart<'line', Datum[]>;
   #scene?: PanelScene;
   #optionsFor = '';
+  #layoutFor = '';
 
   /** An image has `scale` pixels for each point, and a `backdrop` that is painted first. */
   constructor(canvas: HTMLCanvasElement, image?: { scale: number; backdrop: () => void }) {
@@ -139,13 +147,8 @@ export class PanelChart {
     const chart = this.#chart;
     const { panel, axis, palette, width, height, frame } = scene;
     this.#scene = scene;
-    const buckets = frame ? 2 * width : Math.ceil(width / 2);
+    const buckets = frame ? 2 * width : stepsFor(width);
     const drawn = strokes(scene.traces, panel.stacked, axis, scene.isThinned ? Infinity : buckets);
-    // New options or datasets make Chart.js rebuild its caches, which costs more than drawing.
-    const kept = chart.data.datasets;
-    chart.data.datasets = datasets(drawn, panel.stacked).map((set, at) =>
-      Object.assign(kept[at] ?? {}, set),
-    );
     const limit = panel.limits.length && reachableLimit(panel.limits, drawn);
     const optionsFor = [
       axis.from,
@@ -158,8 +161,27 @@ export class PanelChart {
     ].join();
     if (optionsFor !== this.#optionsFor) chart.options = options(scene, limit);
     this.#optionsFor = optionsFor;
+    // Resizing draws too, so a new chart gets its size while it is still empty.
     if (chart.width !== width || chart.height !== height) chart.resize(width, height);
-    chart.update('none');
+    // New options or datasets make Chart.js rebuild its caches, which costs more than drawing.
+    const kept = chart.data.datasets;
+    chart.data.datasets = datasets(drawn, panel.stacked).map((set, at) =>
+      Object.assign(kept[at] ?? {}, set),
+    );
+    const layoutFor = [optionsFor, height, drawn.length, peakOf(drawn)].join();
+    if (layoutFor === this.#layoutFor) this.#redrawLines();
+    else chart.update('none');
+    this.#layoutFor = layoutFor;
+  }
+
+  /** Laying the axes out is half the work, and most seconds leave them as they are. */
+  #redrawLines(): void {
+    for (const { controller } of this.#chart.getSortedVisibleDatasetMetas()) {
+      controller.buildOrUpdateElements();
+      controller.configure();
+      controller.update('none');
+    }
+    this.#chart.draw();
   }
 
   destroy(): void {

@@ -131,9 +131,12 @@ export function strokes(
   ];
 }
 
+export const peakOf = (drawn: Stroke[]): number =>
+  Math.max(0, ...drawn.flatMap(({ points }) => points.map(([, y]) => y ?? 0)));
+
 /** The highest limit that the axis should make room for, or 0. */
 export function reachableLimit(limits: PanelLimit[], drawn: Stroke[]): number {
-  const peak = Math.max(0, ...drawn.flatMap(({ points }) => points.map(([, y]) => y ?? 0)));
+  const peak = peakOf(drawn);
   const near = limits.filter(({ value }) => value <= peak * FARTHEST_LIMIT);
   return Math.max(0, ...near.map(({ value }) => value));
 }

@@ -3,6 +3,7 @@
   import type { Panel, PanelLine } from '$lib/backend/types';
   import type { TimeAxis } from '$lib/charts/annotations';
   import { paletteFor } from '$lib/charts/palette';
+  import { stepsFor } from '$lib/charts/panel';
   import { IMAGE_STEPS, panelPng, type Caption } from '$lib/charts/panelImage';
   import { traces as tracesOf } from '$lib/charts/traces';
   import { notices } from '$lib/state/notices.svelte';
@@ -71,7 +72,7 @@
     tracesOf(joined(shown, own), overlaid && joined(overlaid, otherPages && other), palette);
 
   const drawn = new Excerpt(() =>
-    isPaged && inView ? wish(axis, Math.ceil(width / 2)) : undefined,
+    isPaged && inView ? wish(axis, stepsFor(width)) : undefined,
   );
   const traces = $derived(tracesWith(drawn.answer?.lines));
   const blank = $derived(shown.lines.every(({ points }) => points.every(([, y]) => y === null)));
