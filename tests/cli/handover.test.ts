@@ -16,6 +16,7 @@ import {
   type Database,
   freePort,
   handOver,
+  startMariadb,
   startPostgres,
   startSshd,
   unprivileged,
@@ -237,6 +238,20 @@ describe('a handed-over session', () => {
       await cli.run(['attach', 'latest']);
       await cli.succeed(['destroy', 'db']);
     }
+  });
+
+  thorough('runs on MariaDB too, and puts its knob back', async () => {
+    const [gen, server] = await Promise.all([runner(), own(startMariadb())]);
+    await server.sql('GRANT ALL ON *.* TO bench');
+    const db = await server.createDatabase();
+    const cli = cliWith(gen, db);
+    const changes = { ...workload('oltp_insert'), ...tuned({ innodb_io_capacity: 321 }) };
+    const [run] = (await cli.json(['run', cli.profile(changes), ...ON])).runs;
+    expect(run).toMatchObject({ status: 'ok', params: { 'knobs.innodb_io_capacity': 321 } });
+    const uncounted = (await db.number('SELECT count(*) FROM sbtest1')) - 1000 - run.transactions;
+    expect(run.transactions).toBeGreaterThan(0);
+    expect([0, 1, 2]).toContain(uncounted);
+    expect(await db.number('SELECT @@innodb_io_capacity')).toBe(200);
   });
 
   thorough("comes home with a search's probes, and with a tool's output", async () => {

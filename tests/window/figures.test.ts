@@ -77,6 +77,20 @@ test('a profile’s figure is edited and saved, and opens again as it was saved'
   expect(files()).toEqual(['all-01-Per-cost.png', 'all-02-索引的代价.png']);
 });
 
+test('a measure that is chosen before the new chart is drawn keeps that chart', async () => {
+  const page = await desktop.open();
+  await page.click('Chart');
+  await page.field('Measure');
+  await page.script(`
+    for (const [name, value] of [['Chart', 'peaks'], ['Measure', 'qps']]) {
+      const select = [...region.querySelectorAll('select')].find((it) => named(it).startsWith(name));
+      select.value = value;
+      select.dispatchEvent(new Event('change', { bubbles: true }));
+    }`);
+  await page.click('For a profile');
+  expect(await page.see('"measure": "qps"')).toContain('"chart": "peaks"');
+});
+
 test('the figure that an earlier version kept in window.json opens with its runs', async () => {
   const { cli } = desktop;
   await desktop.close();

@@ -139,6 +139,11 @@ export class Page {
   }
 
   async screenshot(): Promise<Buffer> {
+    // Without a GPU, WebKit takes it at the next paint, which a still page never has.
+    await this.script(`
+      const dot = document.body.appendChild(document.createElement('i'));
+      dot.style = 'position: fixed; top: 0; width: 1px; height: 1px';
+      dot.animate({ background: ['#0000', '#0001'] }, 2000).onfinish = () => dot.remove();`);
     return Buffer.from(await request<string>('GET', `${this.url}/screenshot`), 'base64');
   }
 

@@ -12,6 +12,8 @@
 
   const spec = $derived(preferences.figure.spec);
   const choices = $derived(figure.choices);
+  // The figure on show may still be that of the choice before.
+  const chart = $derived(choices.charts.find((it) => it === spec.chart) ?? figure.chart);
   const named = <Key extends string>(keys: Key[], names: Record<Key, string>) =>
     keys.map((key) => [key, names[key]] as const);
   const plain = (values: string[]) => values.map((value) => [value, value] as const);
@@ -37,19 +39,19 @@
   label="Chart"
   choices={named(choices.charts, CHARTS)}
   value={figure.chart}
-  onchoose={(chart) => Object.assign(spec, { chart, log_x: undefined, log_y: undefined })}
+  onchoose={(it) => Object.assign(spec, { chart: it, log_x: undefined, log_y: undefined })}
 />
 <Choice
   label="Measure"
   choices={named(choices.measures, MEASURES)}
   value={choices.measure}
-  onchoose={(measure) => Object.assign(spec, { measure, chart: figure.chart })}
+  onchoose={(measure) => Object.assign(spec, { measure, chart })}
 />
 <Choice
   label={figure.chart === 'peaks' ? 'Best over' : 'Against'}
   choices={choices.axes}
   value={choices.against}
-  onchoose={(against) => Object.assign(spec, { against, chart: figure.chart })}
+  onchoose={(against) => Object.assign(spec, { against, chart })}
 />
 <Choice
   label="Type of transaction"

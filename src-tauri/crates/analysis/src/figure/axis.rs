@@ -139,7 +139,7 @@ impl Axis {
     /// "64 clients", "rate=500".
     pub fn phrase(&self, place: &Scalar) -> String {
         match (self, place) {
-            (Self::Option(name), _) if name == CLUSTER_SIZE => format!("{place} machines"),
+            (Self::Option(name), _) if name == CLUSTER_SIZE => machines(&place.to_string()),
             (Self::Option(name), _) => format!("{}={}", unprefixed(name), name_of(place)),
             (_, Scalar::Integer(count)) => counted(*count as u64, "client"),
             _ => format!("{place} clients"),
@@ -152,7 +152,7 @@ impl Axis {
         match (self, places.join(", ")) {
             (Self::Queries | Self::Peak, _) => String::new(),
             (Self::Option(name), places) if name == CLUSTER_SIZE => {
-                format!(" at {places} machines")
+                format!(" at {}", machines(&places))
             }
             (Self::Option(name), places) => format!(" at {}={places}", unprefixed(name)),
             (_, places) if places == UNKNOWN => String::new(),
@@ -179,6 +179,10 @@ impl Axis {
 /// "knobs.work_mem" gives "work_mem".
 pub(super) fn unprefixed(param: &str) -> &str {
     param.split_once('.').map_or(param, |(_, name)| name)
+}
+
+fn machines(counts: &str) -> String {
+    format!("{counts} machine{}", if counts == "1" { "" } else { "s" })
 }
 
 fn noun(param: &str) -> String {

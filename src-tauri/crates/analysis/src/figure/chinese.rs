@@ -83,7 +83,7 @@ pub(super) const TEMPLATES: &[(&str, &str)] = &[
     ("limit {}", "上限 {0}"), ("quota {#} cores", "配额 {0} 核"),
     // Conditions.
     ("{#} client{s}", "{0} 个客户端"), ("peak clients", "峰值客户端数"), ("unknown clients", "客户端数未知"),
-    ("{#} machines", "{0} 台机器"), ("{#} core{s}", "{0} 核"), ("{#} logical core{s}", "{0} 个逻辑核"),
+    ("{#} machine{s}", "{0} 台机器"), ("{#} core{s}", "{0} 核"), ("{#} logical core{s}", "{0} 个逻辑核"),
     ("{#} replica{s}", "{0} 个副本"), ("{#} warehouse{s}", "{0} 个仓库"),
     ("{#} warehouse{s} of {#} loaded", "{0} 个仓库（已装载 {1} 个）"), ("{#} a second", "每秒 {0}"),
     ("{#} table{s} × {#} row{s}", "{0} 张表 × {1} 行"), ("{#} row{s} at the start", "初始 {0} 行"),

@@ -246,6 +246,11 @@ fn subtitle(subject: &str, axis: &Axis, brief: &Brief<'_>) -> String {
         many if many.len() > MOST_WORKLOADS_NAMED => words.of(&format!("{} workloads", many.len())),
         few => few.join(", "),
     };
-    let parts = [Some(words.of(&subject)), Some(workloads), brief.choices.operation.clone()];
+    // A lone run's legends name its panels' lines, and nothing else would say whose they are.
+    let lone = match distinct(cells.iter().map(|cell| &cell.contender))[..] {
+        [only] if brief.chart == ChartKind::Time => Some(only.clone()),
+        _ => None,
+    };
+    let parts = [Some(words.of(&subject)), lone, Some(workloads), brief.choices.operation.clone()];
     Vec::from_iter(parts.into_iter().flatten()).join(" · ")
 }

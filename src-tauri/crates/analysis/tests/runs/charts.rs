@@ -144,6 +144,10 @@ fn time_counts_from_the_warm_up_s_end_and_only_the_runs_drawn_are_read() {
     );
     assert_eq!(data.plots[0].lines[0].trace, [(0.0, Some(5.0)), (1.0, Some(7.0))]);
     assert!(data.plots.iter().all(|plot| plot.x_values == [-1.0, 1.0]));
+    assert_eq!(data.plots[3].time.as_ref().unwrap().run.as_deref(), Some("Ti"));
+
+    let lone = bench.draw(json!({ "chart": "time", "only": { "contender": "Ti" } }));
+    assert_eq!(lone.subtitle, "Second by second with 16 clients · Ti · w");
 
     let data = bench.draw(json!({ "chart": "time", "panels": ["cpu"], "group": "together" }));
     let tops = data.plots[0].lines.iter().map(|it| (it.label.as_str(), it.trace.clone()));
