@@ -1,9 +1,11 @@
 // `npm run fuzz [-- --seconds N] [TARGET...]`: fuzzes our own parsers. See docs/fuzzing.md.
 
-import { spawnSync } from 'node:child_process';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { copyFileSync, mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { childrenSeconds } from './benchmark/cpu';
+import { text } from 'node:stream/consumers';
+import { childrenSeconds, processSeconds } from './benchmark/cpu';
 import { Refusal, announce, parseArguments, run } from './commands';
 import { repository, targetFolder } from './layout';
 import { provideBuildTools } from './prerequisites';
@@ -17,7 +19,6 @@ const TARGETS: Record<string, string[]> = {
   agent: ['agent/src'],
   bundles: ['store/src/bundle'],
 };
-const SLICE_SECONDS = 60;
 
 const { values, positionals } = parseArguments('npm run fuzz -- [--seconds N] [TARGET...]', {
   options: { seconds: { type: 'string', default: '600' } },
@@ -45,10 +46,9 @@ function dictionary(folders: string[]): string {
   return [...new Set(sources.flatMap((path) => wordsIn(path) ?? []))].join('\n');
 }
 
-/** Gives the number of inputs that were tried. */
-function slice(folder: string, wallSeconds: number): number {
+/** Until it has had its time, or hangs or runs out of memory. Gives the number of inputs tried. */
+async function slice(folder: string, cpuSeconds: number): Promise<number> {
   const options = {
-    max_total_time: wallSeconds,
     max_len: 65_536,
     timeout: 60,
     rss_limit_mb: 3072,
@@ -57,12 +57,17 @@ function slice(folder: string, wallSeconds: number): number {
     artifact_prefix: join(folder, 'faults/'),
   };
   const flags = Object.entries(options).map(([name, value]) => `-${name}=${value}`);
-  const { stderr } = spawnSync(join(targetFolder, 'debug', 'dbdyno-fuzz'), [...flags, 'corpus'], {
+  const fuzzer = spawn(join(targetFolder, 'debug', 'dbdyno-fuzz'), [...flags, 'corpus'], {
     cwd: folder,
     env: { DBDYNO_FUZZ: folder },
-    encoding: 'utf8',
-    maxBuffer: 1 << 28,
+    stdio: ['ignore', 'ignore', 'pipe'],
   });
+  // libFuzzer's own limit is by the wall clock. On this signal it ends in good order.
+  const watch = setInterval(() => {
+    if (processSeconds(fuzzer.pid ?? NaN) >= cpuSeconds) fuzzer.kill('SIGUSR1');
+  }, 1000);
+  const ended = once(fuzzer, 'exit').finally(() => clearInterval(watch));
+  const [stderr] = await Promise.all([text(fuzzer.stderr), ended]);
   writeFileSync(join(folder, 'log'), stderr);
   const tried = /number_of_executed_units: (\d+)/.exec(stderr)?.[1];
   if (!tried) throw new Refusal(`The fuzzer broke down:\n${stderr.slice(-2000)}`);
@@ -70,7 +75,7 @@ function slice(folder: string, wallSeconds: number): number {
 }
 
 /** Gives whether it found nothing. An earlier fault is tried again, from the corpus. */
-function fuzz(target: string): boolean {
+async function fuzz(target: string): Promise<boolean> {
   const folder = join(work, target);
   const [corpus, faults] = [join(folder, 'corpus'), join(folder, 'faults')];
   const found = () => readdirSync(faults).filter((name) => !name.endsWith('.txt'));
@@ -82,7 +87,7 @@ function fuzz(target: string): boolean {
   const start = childrenSeconds(process.pid);
   let [spent, inputs] = [0, 0];
   while (spent < seconds) {
-    inputs += slice(folder, Math.min(SLICE_SECONDS, Math.ceil(seconds - spent)));
+    inputs += await slice(folder, seconds - spent);
     spent = childrenSeconds(process.pid) - start;
   }
   announce(`${target}: ${inputs} inputs in ${spent.toFixed(0)} CPU s, ${found().length} faults`);
@@ -100,5 +105,6 @@ if (unknown) {
 }
 provideBuildTools();
 build();
-const outcomes = (positionals.length > 0 ? positionals : Object.keys(TARGETS)).map(fuzz);
-process.exitCode = outcomes.every(Boolean) ? 0 : 1;
+for (const target of positionals.length > 0 ? positionals : Object.keys(TARGETS)) {
+  if (!(await fuzz(target))) process.exitCode = 1;
+}
