@@ -49,6 +49,8 @@ function dictionary(folders: string[]): string {
 /** Until it has had its time, or hangs or runs out of memory. Gives the number of inputs tried. */
 async function slice(folder: string, cpuSeconds: number): Promise<number> {
   const options = {
+    // In case this script is killed. It would be reached only on a very busy machine.
+    max_total_time: Math.ceil(10 * cpuSeconds),
     max_len: 65_536,
     timeout: 60,
     rss_limit_mb: 3072,

@@ -19,7 +19,9 @@ beforeAll(async () => {
   desktop = await Desktop.start();
   const { cli } = desktop;
   cli.inventory({ db: `sqlite://${join(cli.folder, 'bench.db')}` });
-  await cli.succeed(['run', cli.profile({ contenders: [{ name: NAME, target: 'db' }] })]);
+  const contenders = [NAME, 'Other'].map((name) => ({ name, target: 'db' }));
+  const figures = [{ chart: 'peaks' }, { chart: 'time' }];
+  await cli.succeed(['run', cli.profile({ contenders, figures })]);
   page = await desktop.open();
 });
 afterAll(() => desktop.stop());
@@ -56,7 +58,8 @@ test('every figure becomes an SVG in which a name is text, and masked', async ()
     files.map((name) => read(name).toString()),
   );
   expect(texts).not.toContain('broken');
-  expect(texts[0]).toMatch(/<\/text><b>甲 & host-\d/);
+  expect(texts).toHaveLength(2);
+  for (const text of texts) expect(text).toMatch(/<\/text><b>甲 & host-\d/);
   expect(files.map(read).join()).not.toContain('acme');
 });
 

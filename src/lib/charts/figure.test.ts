@@ -158,3 +158,19 @@ test.each(SHAPES)('%s: nothing overlaps or is cut off', (shape) => {
     }
   }
 });
+
+test('runs side by side are named once, above their columns', () => {
+  const runs = [nameOf(0), nameOf(1)];
+  const titles = ['Throughput', 'CPU · local'].flatMap((it) => runs.map((run) => `${it} · ${run}`));
+  const figure = { ...figureOf('series', 1, titles), title: '', subtitle: '', columns: 2 };
+  figure.plots.forEach((plot, at) => {
+    Object.assign(plot, { y_label: '%', time: { ...plot.time, run: runs[at % 2] } });
+  });
+  const { ctx, texts } = noting();
+  drawFigure(ctx, figure, { width: 1280, dark: false });
+  const times = (words: string) => texts.filter(({ text }) => text === words).length;
+  expect([runs[1], 'Throughput (%)', 'CPU · local (%)'].map(times)).toEqual([1, 2, 2]);
+  expect(texts.filter((it, at) => texts.slice(0, at).some((other) => overlap(it, other)))).toEqual(
+    [],
+  );
+});

@@ -15,6 +15,8 @@ export const OVERLAID_DASH = [4, 3];
 const HEADROOM = 1.1;
 /** Among so many points round corners cannot be seen, and they are slow to draw. */
 const DENSE = 100;
+/** Only a whole update empties Chart.js's cache of options, which grows with each redraw. */
+const DRAWS_PER_LAYOUT = 30;
 
 export interface PanelScene {
   panel: Panel;
@@ -121,6 +123,7 @@ export class PanelChart {
   #scene?: PanelScene;
   #optionsFor = '';
   #layoutFor = '';
+  #draws = 0;
 
   /** An image has `scale` pixels for each point, and a `backdrop` that is painted first. */
   constructor(canvas: HTMLCanvasElement, image?: { scale: number; backdrop: () => void }) {
@@ -168,7 +171,13 @@ export class PanelChart {
     chart.data.datasets = datasets(drawn, panel.stacked).map((set, at) =>
       Object.assign(kept[at] ?? {}, set),
     );
-    const layoutFor = [optionsFor, height, drawn.length, peakOf(drawn)].join();
+    const layoutFor = [
+      optionsFor,
+      height,
+      drawn.map(({ overlaid }) => overlaid),
+      peakOf(drawn, axis),
+      Math.floor(this.#draws++ / DRAWS_PER_LAYOUT),
+    ].join();
     if (layoutFor === this.#layoutFor) this.#redrawLines();
     else chart.update('none');
     this.#layoutFor = layoutFor;

@@ -131,8 +131,10 @@ export function strokes(
   ];
 }
 
-export const peakOf = (drawn: Stroke[]): number =>
-  Math.max(0, ...drawn.flatMap(({ points }) => points.map(([, y]) => y ?? 0)));
+export function peakOf(drawn: Stroke[], { from, to } = { from: -Infinity, to: Infinity }): number {
+  const inSpan = drawn.flatMap(({ points }) => points.filter(([x]) => x >= from && x <= to));
+  return Math.max(0, ...inSpan.map(([, y]) => y ?? 0));
+}
 
 /** The highest limit that the axis should make room for, or 0. */
 export function reachableLimit(limits: PanelLimit[], drawn: Stroke[]): number {

@@ -71,9 +71,7 @@
   const tracesWith = ([own, other]: PanelLine[][] = []) =>
     tracesOf(joined(shown, own), overlaid && joined(overlaid, otherPages && other), palette);
 
-  const drawn = new Excerpt(() =>
-    isPaged && inView ? wish(axis, stepsFor(width)) : undefined,
-  );
+  const drawn = new Excerpt(() => (isPaged && inView ? wish(axis, stepsFor(width)) : undefined));
   const traces = $derived(tracesWith(drawn.answer?.lines));
   const blank = $derived(shown.lines.every(({ points }) => points.every(([, y]) => y === null)));
   const newest = $derived(Math.max(0, ...shown.lines.map(({ points }) => points.at(-1)?.[0] ?? 0)));
@@ -106,6 +104,9 @@
     tile.scrollIntoView({ block: 'nearest' });
     tile.focus({ preventScroll: true });
   }
+
+  const enter = ({ currentTarget }: { currentTarget: HTMLElement }) =>
+    currentTarget.parentElement?.focus();
 
   function watch(tile: HTMLElement) {
     const observer = new IntersectionObserver((seen) => (inView = !!seen.at(-1)?.isIntersecting));
@@ -167,7 +168,8 @@
         {/if}
       {/if}
     </Tile>
-  {:else}<figure class="card h-full" aria-label={panel.title}></figure>
+  {:else}<!-- Tab stops here, which brings it into view and so fills it. -->
+    <button class="card size-full" aria-label={panel.title} onfocus={enter}></button>
   {/if}
 </div>
 

@@ -1,6 +1,6 @@
 //! Masks every word of a figure that is drawn. The keys by which it is edited stay.
 
-use dbdyno_model::{FigureData, FigureLine, FigurePlot, FigurePoint};
+use dbdyno_model::{FigureData, FigureLine, FigurePlot, FigurePoint, TimeFrame};
 
 use super::Mask;
 
@@ -15,8 +15,10 @@ impl Mask {
         for FigurePlot { title, x_label, x_names, y_label, lines, limits, time, .. } in plots {
             words.extend([title, x_label, y_label].into_iter().chain(x_names));
             words.extend(limits.iter_mut().map(|limit| &mut limit.label));
-            let marks = time.iter_mut().flat_map(|time| &mut time.marks);
-            words.extend(marks.flat_map(|mark| [&mut mark.label, &mut mark.detail]));
+            if let Some(TimeFrame { marks, run, .. }) = time {
+                words.extend(marks.iter_mut().flat_map(|mark| [&mut mark.label, &mut mark.detail]));
+                words.extend(run);
+            }
             for FigureLine { label, points, .. } in lines {
                 words.push(label);
                 for FigurePoint { failure, tag, verdict, note, .. } in points {
