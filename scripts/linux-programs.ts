@@ -29,7 +29,7 @@ function buildHere(): void {
   ship(join(release, 'dbdyno-agent'), ask(['uname', '-m'])?.trim() ?? '');
 }
 
-/** Never run on a Mac or on Windows. */
+/** Never run on a Mac or on Windows. docs/agent.md says what has been. */
 function crossBuild(): void {
   if (!succeeds(['cargo-zigbuild', '--version'])) {
     const install = process.platform === 'darwin' ? 'brew' : 'pip';

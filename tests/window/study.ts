@@ -44,7 +44,7 @@ async function giveTargets(page: Page, study: Study): Promise<void> {
   }
 }
 
-/** Without a GPU, drawing Live would take much of a core from the servers. */
+/** Drawing Live would take CPU from the servers. */
 async function runUnwatched(page: Page): Promise<void> {
   await page.click('Run');
   const asked = await page.see(/Change and run|Run 1 of/, 90_000);

@@ -1,12 +1,12 @@
 //! What each column is: as the user says, or else as its heading and its cells tell.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use dbdyno_model::{ColumnRole, ColumnRole::*, Problem, Result, TableLayout, TimeUnit};
 
 use super::{
     grid::Grid,
-    numbers::{Unit, excuse, is_number, parse_either},
+    numbers::{Unit, excuse, is_number, is_percentage, parse_either},
     vocabulary::*,
 };
 
@@ -211,7 +211,7 @@ fn settle_times(grid: &Grid, roles: &mut [Option<ColumnRole>], is_chosen: &[bool
 /// Whether most rows come later than the row before, and are of the same run.
 fn rises_within_runs(grid: &Grid, at: usize, roles: &[Option<ColumnRole>]) -> bool {
     let identifies = |column: &usize| match roles[*column] {
-        None => !mostly(grid, *column, is_number),
+        None => !mostly(grid, *column, |cell| is_number(cell) || is_percentage(cell)),
         Some(role) => [Contender, Workload, Clients, Repeat, Param, Scale].contains(&role),
     };
     let identity: Vec<_> = (0..roles.len()).filter(identifies).collect();
@@ -230,6 +230,7 @@ fn settle_rest(grid: &Grid, roles: Vec<Option<ColumnRole>>, has_measure: bool) -
     let is_own_export =
         ["session", "verdict"].iter().all(|it| grid.headings.iter().any(|own| own == it));
     let mut named: Vec<_> = roles.iter().flatten().copied().collect();
+    let has_intervals = named.contains(&Elapsed);
     let has_labels = (0..roles.len()).any(|at| match roles[at] {
         Some(role) => role != Ignored,
         None => !mostly(grid, at, is_number),
@@ -237,8 +238,13 @@ fn settle_rest(grid: &Grid, roles: Vec<Option<ColumnRole>>, has_measure: bool) -
     let settle = |(at, role): (usize, Option<ColumnRole>)| {
         let heading = grid.headings[at].as_str();
         let is_numeric = !mostly(grid, at, |cell| !is_number(cell));
+        let is_share = mostly(grid, at, is_percentage);
         role.unwrap_or_else(|| match first_figure {
             _ if is_own_export => Ignored,
+            Some(first) if at < first && is_share => Param,
+            _ if at > 0 && is_share => Ignored,
+            // An option would stay the same for all intervals of a run.
+            Some(_) if is_numeric && has_intervals && mostly_differs(grid, at) => Other,
             _ if !is_numeric => {
                 let is_wide = first_figure.is_none();
                 let wanted =
@@ -269,6 +275,10 @@ fn settle_rest(grid: &Grid, roles: Vec<Option<ColumnRole>>, has_measure: bool) -
         })
     };
     roles.iter().copied().enumerate().map(settle).collect()
+}
+
+fn mostly_differs(grid: &Grid, at: usize) -> bool {
+    2 * grid.column(at).collect::<HashSet<_>>().len() > grid.rows.len()
 }
 
 /// Whether the first column rises, as an option does and figures seldom do, and names no figure.

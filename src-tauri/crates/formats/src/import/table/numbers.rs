@@ -35,6 +35,10 @@ pub(super) fn is_number(cell: &str) -> bool {
     parse_either(cell).is_some()
 }
 
+pub(super) fn is_percentage(cell: &str) -> bool {
+    cell.strip_suffix('%').is_some_and(|it| is_number(it.trim_start_matches(['-', '−'])))
+}
+
 /// For a look at a column, before the table's decimal mark is known.
 pub(super) fn parse_either(cell: &str) -> Option<(f64, Unit)> {
     parse(cell, DecimalMark::Point).or_else(|| parse(cell, DecimalMark::Comma))

@@ -25,12 +25,24 @@ fn one_result_reads_alike_in_every_layout() {
         "Results of May\n\nDatabase;Connections;TPS\nA;8;1.200,5\n;16;2100\nB;8;900\nTotal;;4200,5\n",
         "并发数\t数据库\t每秒事务数\n8\tA\t1,200.5\n16\tA\t2.1k\n8\tB\t900\n",
         "Some prose.\n\n| TPS | 8 | 16 |\n|---|--:|--:|\n| A | 1200.5 | **2,100** |\n| B | 900 | – |\n",
+        "threads,tps,busy,db\n8,1200.5,85%,A\n16,2100,97.5 %,A\n8,900,60%,B\n",
         "threads,A TPS,B (TPS)\n8,1200.5,900\n16,2100,\n",
         "system,clients,metric,value\nA,8,TPS,1200.5\nA,16,TPS,2100\nB,8,TPS,900\nB,8,p95 (ms),4\n",
     ] {
         let mut runs = brief(&found(text));
         runs.sort();
         assert_eq!(runs, ["A//16=2100", "A//8=1200.5", "B//8=900"], "{text}");
+    }
+}
+
+#[test]
+fn intervals_are_parted_by_an_option_and_not_by_what_was_measured_beside_them() {
+    for (text, runs) in [
+        ("time,tps,busy\n1,50,85%\n2,60,90%\n3,55,91%\n4,52,88%\n", 1),
+        ("scaled,tps,time\n0.5,50,1\n0.6,60,2\n0.55,55,3\n0.52,52,4\n", 1),
+        ("batch,time,tps\n1,1,50\n1,2,60\n1,3,55\n9,1,70\n9,2,75\n9,3,72\n", 2),
+    ] {
+        assert_eq!(found(text).len(), runs, "{text}");
     }
 }
 
