@@ -8,6 +8,8 @@ use crate::chunk::Chunk;
 
 pub(super) const MAX_FILE_BYTES: u64 = 256_000_000;
 pub(super) const MAX_LINE_BYTES: u64 = 16_000_000;
+/// Far above any real run, and low enough to be added up.
+pub(super) const MAX_CLIENTS: u32 = 100_000_000;
 const MAX_UNPACKED_BYTES: u64 = 4_000_000_000;
 /// Of all lines but those of ticks, which alone stay compressed in memory.
 const MAX_RECORD_BYTES: u64 = 128_000_000;

@@ -11,7 +11,9 @@ use dbdyno_model::{
 
 use super::{
     Bundle, BundledRun, MAGIC, Record, VERSION,
-    bounds::{Extent, MAX_FILE_BYTES, MAX_LINE_BYTES, Volume, damaged, is_id, too_large},
+    bounds::{
+        Extent, MAX_CLIENTS, MAX_FILE_BYTES, MAX_LINE_BYTES, Volume, damaged, is_id, too_large,
+    },
 };
 use crate::chunk;
 
@@ -166,6 +168,9 @@ fn check_run(Run { id, cell, status, .. }: &Run, session: &str) -> Result<()> {
     let is_timed = cell.warmup_seconds.max(cell.duration_seconds) <= Seconds::MAX.0;
     if *status == RunStatus::Running || !is_timed {
         return Err(damaged(format_args!("the run {id} has not ended, or is impossibly long")));
+    }
+    if cell.clients.max(cell.scoring.analytical_clients) > MAX_CLIENTS {
+        return Err(damaged(format_args!("the run {id} has impossibly many clients")));
     }
     Ok(())
 }

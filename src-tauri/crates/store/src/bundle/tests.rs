@@ -124,6 +124,7 @@ async fn well_packed_nonsense_is_refused_with_its_cause() {
         (r#""id":"s.2""#, r#""id":"s.1""#, "twice"),
         (r#""status":"ok""#, r#""status":"running""#, "has not ended"),
         (r#""duration_seconds":1"#, r#""duration_seconds":4294967295"#, "impossibly long"),
+        (r#""clients":1"#, r#""clients":4294967295"#, "impossibly many"),
         (r#""end_ms":1000,"#, r#""end_ms":9000000000000000,"#, "128 million"),
         (r#""span_ms":1000"#, counted, "impossible count"),
         (r#""is_superseded":false"#, r#""is_superseded":true"#, "no run"),
