@@ -90,12 +90,12 @@ impl Reported {
         let mut buckets: Vec<_> = busy().flat_map(|it| it.histogram.iter().copied()).collect();
         buckets.sort_by(|one, other| one.0.total_cmp(&other.0));
         let is_whole = busy().all(|it| !it.histogram.is_empty());
-        let in_buckets = buckets.iter().map(|(_, count)| count).sum::<u64>() as f64;
+        let in_buckets = buckets.iter().map(|(_, count)| *count as f64).sum::<f64>();
         let percentile = |percent: f64| {
             // sysbench's rounding, so that p95 is the one that it prints.
             let (rank, mut below) = ((in_buckets * percent / 100.0).round() as u64, 0);
             let (ms, _) = buckets.iter().find(|(_, count)| {
-                below += count;
+                below = count.saturating_add(below);
                 below >= rank
             })?;
             (is_whole && *ms < LAST_BUCKET_MS).then(|| ms.min(max.unwrap_or(*ms)))

@@ -172,3 +172,9 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_prefix_alone_is_no_setting() {
+    let config = parse_server_config("my.cnf", b"[mysqld]\nloose-\nskip-\nport=1\n", Wire::MySql);
+    assert_eq!(Vec::from_iter(config.unwrap().entries.into_iter().map(|it| it.name)), ["port"]);
+}

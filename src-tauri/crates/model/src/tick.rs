@@ -70,7 +70,8 @@ impl Tick {
                 .chain(operation.errors.values().chain(operation.retries.values()).copied())
                 .chain(buckets.map(|(_, count)| *count))
         });
-        of_operations.chain(self.demand.map(|it| it.offered)).all(|count| count <= MAX_COUNT)
+        let of_tick = [self.demand.map(|it| it.offered), self.oldest_unfinished_ms];
+        of_operations.chain(of_tick.into_iter().flatten()).all(|count| count <= MAX_COUNT)
     }
 
     /// Whether a load generator could have made it as that second, from 0. Analysis sizes its

@@ -37,6 +37,12 @@ fn machines_add_their_throughputs_and_merge_their_histograms() {
 }
 
 #[test]
+fn a_histogram_too_large_to_count_still_has_its_percentiles() {
+    let huge = ToolTotals { histogram: vec![(1.0, 5), (2.0, u64::MAX)], ..totals(9, 2.0, 2.0) };
+    assert_eq!(driven("sysbench", &[huge]).summary.totals.latency_ms.p50, Some(2.0));
+}
+
+#[test]
 fn one_machine_without_a_histogram_or_a_clipped_bucket_leaves_no_percentile() {
     let blind = ToolTotals { histogram: Vec::new(), ..totals(40, 2.0, 101.0) };
     for machines in [vec![totals(960, 2.0, 1.0), blind], vec![totals(9, 2.0, 100_000.0)]] {

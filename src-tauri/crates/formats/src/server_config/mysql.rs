@@ -93,6 +93,9 @@ fn read_option(line: u32, text: &str, config: &mut ServerConfig) {
         return config.leave_out(line, name, "It does not give the variable a value.");
     }
     let (name, mut value) = variable(name, value);
+    if name.is_empty() {
+        return config.leave_out(line, "", "The line has a prefix and no name.");
+    }
     if name == "optimizer_switch"
         && let Some(earlier) = config.entries.iter().rfind(|entry| entry.name == name)
     {

@@ -118,6 +118,7 @@ async fn a_file_that_is_cut_or_changed_anywhere_is_refused_or_reads_the_same() {
 async fn well_packed_nonsense_is_refused_with_its_cause() {
     let lines = lines_of(&sound_file().await);
     let counted = r#""span_ms":1000,"operations":{"a":{"transactions":18446744073709551615}}"#;
+    let aged = r#""span_ms":1000,"oldest_unfinished_ms":18446744073709551615"#;
     for (sound, unsound, cause) in [
         (r#""session":"s""#, r#""session":"../s""#, "no valid id"),
         (r#""id":"s.2""#, r#""id":"other.2""#, "not of its session"),
@@ -127,6 +128,7 @@ async fn well_packed_nonsense_is_refused_with_its_cause() {
         (r#""clients":1"#, r#""clients":4294967295"#, "impossibly many"),
         (r#""end_ms":1000,"#, r#""end_ms":9000000000000000,"#, "128 million"),
         (r#""span_ms":1000"#, counted, "impossible count"),
+        (r#""span_ms":1000"#, aged, "impossible count"),
         (r#""is_superseded":false"#, r#""is_superseded":true"#, "no run"),
         (r#"["s.2"]"#, r#"["other.2"]"#, "another session"),
         (r#"{"end":{}}"#, r#"{"change":"rm"}"#, "unknown variant"),
