@@ -146,7 +146,8 @@ fn time_counts_from_the_warm_up_s_end_and_only_the_runs_drawn_are_read() {
     assert!(data.plots.iter().all(|plot| plot.x_values == [-1.0, 1.0]));
     assert_eq!(data.plots[3].time.as_ref().unwrap().run.as_deref(), Some("Ti"));
 
-    let lone = bench.draw(json!({ "chart": "time", "only": { "contender": "Ti" } }));
+    let only = json!({ "contender": "Ti", "clients": 16 });
+    let lone = bench.draw(json!({ "chart": "time", "only": only }));
     assert_eq!(lone.subtitle, "Second by second with 16 clients · Ti · w");
 
     let data = bench.draw(json!({ "chart": "time", "panels": ["cpu"], "group": "together" }));
