@@ -120,18 +120,9 @@ impl Connection {
         self.finish(result)
     }
 
-    /// Receives every row, and returns how many were returned or matched.
+    /// Receives every row, and returns how many were returned or matched. Of a query's rows it
+    /// may count only the first.
     pub fn execute<'a>(
-        &'a mut self,
-        statement: &Statement,
-        params: &'a [Param<'_>],
-    ) -> impl Future<Output = Result<u64, DbError>> + 'a {
-        let sql = statement.text(params, &mut self.text);
-        self.send(sql, statement.is_prepared().then_some(params), true)
-    }
-
-    /// The same, but any count above zero may be given as one.
-    pub fn probe<'a>(
         &'a mut self,
         statement: &Statement,
         params: &'a [Param<'_>],

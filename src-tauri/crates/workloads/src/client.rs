@@ -183,7 +183,7 @@ impl Conversation {
         statement: &Statement,
         params: &[Param<'_>],
     ) -> Result<bool, DbError> {
-        let rows = self.connection.probe(statement, params).await?;
+        let rows = self.connection.execute(statement, params).await?;
         self.counts.queries += 1;
         Ok(rows > 0)
     }

@@ -9,8 +9,7 @@ use super::members;
 use crate::{
     digest::totals,
     distinct,
-    figure::words::listed,
-    figure::{Axis, Brief, Drawing, Line, lines, points},
+    figure::{Axis, Brief, Drawing, Line, lines, points, words::listed},
     tidy,
 };
 
