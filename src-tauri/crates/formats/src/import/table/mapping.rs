@@ -239,12 +239,14 @@ fn settle_rest(grid: &Grid, roles: Vec<Option<ColumnRole>>, has_measure: bool) -
         let heading = grid.headings[at].as_str();
         let is_numeric = !mostly(grid, at, |cell| !is_number(cell));
         let is_share = mostly(grid, at, is_percentage);
+        // An option would stay the same for all intervals of a run.
+        let is_measured = || has_intervals && mostly_differs(grid, at);
         role.unwrap_or_else(|| match first_figure {
             _ if is_own_export => Ignored,
+            Some(_) if is_share && is_measured() => Ignored,
             Some(first) if at < first && is_share => Param,
             _ if at > 0 && is_share => Ignored,
-            // An option would stay the same for all intervals of a run.
-            Some(_) if is_numeric && has_intervals && mostly_differs(grid, at) => Other,
+            Some(_) if is_numeric && is_measured() => Other,
             _ if !is_numeric => {
                 let is_wide = first_figure.is_none();
                 let wanted =

@@ -39,6 +39,7 @@ fn one_result_reads_alike_in_every_layout() {
 fn intervals_are_parted_by_an_option_and_not_by_what_was_measured_beside_them() {
     for (text, runs) in [
         ("time,tps,busy\n1,50,85%\n2,60,90%\n3,55,91%\n4,52,88%\n", 1),
+        ("time,busy,tps\n1,85%,50\n2,90%,60\n3,91%,55\n4,88%,52\n", 1),
         ("scaled,tps,time\n0.5,50,1\n0.6,60,2\n0.55,55,3\n0.52,52,4\n", 1),
         ("batch,time,tps\n1,1,50\n1,2,60\n1,3,55\n9,1,70\n9,2,75\n9,3,72\n", 2),
     ] {
