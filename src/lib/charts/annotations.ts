@@ -43,37 +43,37 @@ function stretches(marks: Mark[], shortest: number): [from: number, to: number][
 
 export function drawBands(chart: Chart, axis: TimeAxis, palette: Palette, named: boolean): void {
   const { ctx, chartArea, scales } = chart;
-  const band = (
-    from: number,
-    to: number,
-    colour: string,
-    opacity: number,
-    label = '',
-    lane = -1,
-  ) => {
-    if (to <= axis.from || from >= axis.to) return;
-    const [left = 0, right = 0] = [Math.max(from, axis.from), Math.min(to, axis.to)].map((at) =>
-      scales.x?.getPixelForValue(at),
-    );
-    const width = Math.max(right - left, NARROWEST);
+  const isInView = (from: number, to: number) => to > axis.from && from < axis.to;
+  const pixelOf = (seconds: number) => scales.x?.getPixelForValue(seconds) ?? 0;
+  const place = (from: number, to: number) => {
+    const left = pixelOf(Math.max(from, axis.from));
+    return { left, width: Math.max(pixelOf(Math.min(to, axis.to)) - left, NARROWEST) };
+  };
+  const band = (from: number, to: number, colour: string, opacity: number, label: string) => {
+    if (!isInView(from, to)) return;
+    const { left, width } = place(from, to);
     ctx.fillStyle = faded(colour, opacity);
     ctx.fillRect(left, chartArea.top, width, chartArea.height);
-    ctx.fillStyle = faded(colour, 0.6);
-    if (lane >= 0) ctx.fillRect(left, chartArea.top - LANE * (lane + 1), width, LANE - 1);
-    ctx.fillStyle = colour;
-    if (named && label && ctx.measureText(label).width + 6 < width) {
-      ctx.fillText(label, left + 3, chartArea.top + 10);
-    }
+    if (!named || !label) return;
+    Object.assign(ctx, { font: font(9), fillStyle: colour });
+    if (ctx.measureText(label).width + 6 < width) ctx.fillText(label, left + 3, chartArea.top + 10);
   };
   ctx.save();
-  ctx.font = font(9);
   band(Math.min(0, axis.from), axis.warmup, palette.faint, 0.11, axis.warmupLabel ?? 'warm-up');
-  const secondsPerPixel = (axis.to - axis.from) / chartArea.width;
+  const shortest = (NARROWEST * (axis.to - axis.from)) / chartArea.width;
   for (const [lane, kind] of QUIET.entries()) {
-    const marks = axis.marks.filter((mark) => mark.kind === kind);
-    for (const [from, to] of stretches(marks, NARROWEST * secondsPerPixel)) {
-      band(from, to, markColour(palette, kind), 0.05, '', lane);
-    }
+    const marks = axis.marks.filter(
+      (mark) => mark.kind === kind && isInView(mark.from_seconds, mark.to_seconds + shortest),
+    );
+    const places = stretches(marks, shortest)
+      .filter((stretch) => isInView(...stretch))
+      .map((stretch) => place(...stretch));
+    const fillAll = (opacity: number, top: number, height: number) => {
+      ctx.fillStyle = faded(markColour(palette, kind), opacity);
+      for (const { left, width } of places) ctx.fillRect(left, top, width, height);
+    };
+    fillAll(0.05, chartArea.top, chartArea.height);
+    fillAll(0.6, chartArea.top - LANE * (lane + 1), LANE - 1);
   }
   for (const { from_seconds: from, to_seconds: to, kind, label } of axis.marks.filter(isLoud)) {
     band(from, to, markColour(palette, kind), 0.2, label);
@@ -84,7 +84,7 @@ export function drawBands(chart: Chart, axis: TimeAxis, palette: Palette, named:
 /** A limit above the axis is only named, with an arrow. */
 export function drawLimits(chart: Chart, limits: PanelLimit[], palette: Palette): void {
   const { ctx, chartArea, scales } = chart;
-  if (!scales.y) return;
+  if (!scales.y || !limits.length) return;
   ctx.save();
   Object.assign(ctx, { font: font(9.5, 500), textAlign: 'right', lineJoin: 'round' });
   let free = chartArea.top + 2;

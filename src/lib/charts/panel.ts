@@ -1,6 +1,6 @@
 // One of a run's panels. All share their margins, so that a time is at the same place in each.
 
-import type { ChartDataset, ChartOptions, Plugin } from 'chart.js';
+import { layouts, type ChartDataset, type ChartOptions, type Plugin } from 'chart.js';
 import type { Panel } from '$lib/backend/types';
 import { clock, compact } from '$lib/text/quantities';
 import { drawBands, drawLimits, type TimeAxis } from './annotations';
@@ -13,10 +13,10 @@ export const MARGIN = { left: 40, right: 22 };
 export const OVERLAID_DASH = [4, 3];
 /** Room above a limit for its label. */
 const HEADROOM = 1.1;
+/** Room above the data for the name of a limit that is left out. */
+const ROOM_FOR_NAME = 1.175;
 /** Among so many points round corners cannot be seen, and they are slow to draw. */
 const DENSE = 100;
-/** Only a whole update empties Chart.js's cache of options, which grows with each redraw. */
-const DRAWS_PER_LAYOUT = 30;
 
 export interface PanelScene {
   panel: Panel;
@@ -66,8 +66,22 @@ export function datasets(drawn: Stroke[], stacked: boolean): ChartDataset<'line'
   });
 }
 
-function options(scene: PanelScene, limit: number): ChartOptions<'line'> {
-  const { panel, axis, palette, width, frame } = scene;
+/** What the axes must reach. */
+interface Extent extends Pick<TimeAxis, 'from' | 'to'> {
+  top: number;
+  width: number;
+}
+
+function extentOf({ panel, axis, width }: PanelScene, drawn: Stroke[]): Extent {
+  const { from, to } = axis;
+  const limit = panel.limits.length && reachableLimit(panel.limits, drawn);
+  const room = panel.limits.length && !limit ? ROOM_FOR_NAME : 1;
+  const top = panel.max ?? room * (Math.max(peakOf(drawn, axis), limit * HEADROOM) || 1);
+  return { from, to, top, width };
+}
+
+/** The axes ask for `extent` at each layout, so that a zoom needs no new options. */
+function options({ panel, palette, frame }: PanelScene, extent: Extent): ChartOptions<'line'> {
   // The margins are fixed, so one label is enough to measure.
   const ticks = { color: palette.faint, font: { size: 10 }, padding: 5, sampleSize: 1 };
 
@@ -78,8 +92,7 @@ function options(scene: PanelScene, limit: number): ChartOptions<'line'> {
     scales: {
       x: {
         type: 'linear',
-        min: axis.from,
-        max: axis.to,
+        bounds: 'data',
         title: {
           display: !!frame,
           text: 'Time since the warm-up began',
@@ -89,8 +102,11 @@ function options(scene: PanelScene, limit: number): ChartOptions<'line'> {
         grid: { display: false, drawTicks: false },
         border: { color: palette.axis },
         ticks: { ...ticks, maxRotation: 0, autoSkip: false, callback: (at) => clock(Number(at)) },
+        afterDataLimits(scale) {
+          [scale.min, scale.max] = [extent.from, extent.to];
+        },
         afterBuildTicks(scale) {
-          scale.ticks = timeTicks(axis, width / 55).map((value) => ({ value }));
+          scale.ticks = timeTicks(extent, extent.width / 55).map((value) => ({ value }));
         },
         afterFit(scale) {
           scale.paddingLeft = scale.paddingRight = 0;
@@ -100,15 +116,15 @@ function options(scene: PanelScene, limit: number): ChartOptions<'line'> {
         min: 0,
         beginAtZero: true,
         max: panel.max ?? undefined,
-        suggestedMax: limit * HEADROOM || undefined,
-        // A limit that is left out is named above the data.
-        grace: panel.limits.length && !limit ? '35%' : 0,
         grid: { color: palette.grid, drawTicks: false },
         border: { display: false },
         ticks: {
           ...ticks,
           maxTicksLimit: frame ? 8 : 5,
           callback: (value) => compact(Number(value)),
+        },
+        afterDataLimits(scale) {
+          scale.max = extent.top;
         },
         afterFit(scale) {
           scale.width = MARGIN.left;
@@ -121,9 +137,9 @@ function options(scene: PanelScene, limit: number): ChartOptions<'line'> {
 export class PanelChart {
   #chart: Chart<'line', Datum[]>;
   #scene?: PanelScene;
+  readonly #extent: Extent = { from: 0, to: 1, top: 1, width: 0 };
   #optionsFor = '';
-  #layoutFor = '';
-  #draws = 0;
+  #stylesFor = '';
 
   /** An image has `scale` pixels for each point, and a `backdrop` that is painted first. */
   constructor(canvas: HTMLCanvasElement, image?: { scale: number; backdrop: () => void }) {
@@ -152,45 +168,33 @@ export class PanelChart {
     this.#scene = scene;
     const buckets = frame ? 2 * width : stepsFor(width);
     const drawn = strokes(scene.traces, panel.stacked, axis, scene.isThinned ? Infinity : buckets);
-    const limit = panel.limits.length && reachableLimit(panel.limits, drawn);
-    const optionsFor = [
-      axis.from,
-      axis.to,
-      palette.paper,
-      width,
-      panel.max,
-      panel.limits.length,
-      limit,
-    ].join();
-    if (optionsFor !== this.#optionsFor) chart.options = options(scene, limit);
+    const extent = extentOf(scene, drawn);
+    const hasMoved = Object.values(extent).join() !== Object.values(this.#extent).join();
+    Object.assign(this.#extent, extent);
+    const optionsFor = [palette.paper, panel.max].join();
+    if (optionsFor !== this.#optionsFor) chart.options = options(scene, this.#extent);
     this.#optionsFor = optionsFor;
     // Resizing draws too, so a new chart gets its size while it is still empty.
     if (chart.width !== width || chart.height !== height) chart.resize(width, height);
-    // New options or datasets make Chart.js rebuild its caches, which costs more than drawing.
-    const kept = chart.data.datasets;
-    chart.data.datasets = datasets(drawn, panel.stacked).map((set, at) =>
-      Object.assign(kept[at] ?? {}, set),
-    );
-    const layoutFor = [
-      optionsFor,
-      height,
-      drawn.map(({ overlaid }) => overlaid),
-      peakOf(drawn, axis),
-      Math.floor(this.#draws++ / DRAWS_PER_LAYOUT),
-    ].join();
-    if (layoutFor === this.#layoutFor) this.#redrawLines();
+    const [kept, fresh] = [chart.data.datasets, datasets(drawn, panel.stacked)];
+    chart.data.datasets = fresh.map((set, at) => Object.assign(kept[at] ?? {}, set));
+    const stylesFor = JSON.stringify([optionsFor, fresh.map((set) => ({ ...set, data: null }))]);
+    if (stylesFor === this.#stylesFor) this.#redraw(hasMoved);
     else chart.update('none');
-    this.#layoutFor = layoutFor;
+    this.#stylesFor = stylesFor;
   }
 
-  /** Laying the axes out is half the work, and most seconds leave them as they are. */
-  #redrawLines(): void {
-    for (const { controller } of this.#chart.getSortedVisibleDatasetMetas()) {
-      controller.buildOrUpdateElements();
-      controller.configure();
-      controller.update('none');
+  /** A whole update makes Chart.js work out every option anew, which costs more than drawing. */
+  #redraw(withAxes: boolean): void {
+    const chart = this.#chart;
+    const controllers = chart.getSortedVisibleDatasetMetas().map(({ controller }) => controller);
+    for (const controller of controllers) controller.buildOrUpdateElements();
+    if (withAxes) {
+      layouts.update(chart, chart.width, chart.height);
+      for (const scale of Object.values(chart.scales)) scale.configure();
     }
-    this.#chart.draw();
+    for (const controller of controllers) controller.update('none');
+    chart.draw();
   }
 
   destroy(): void {

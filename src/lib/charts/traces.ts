@@ -132,8 +132,9 @@ export function strokes(
 }
 
 export function peakOf(drawn: Stroke[], { from, to } = { from: -Infinity, to: Infinity }): number {
-  const inSpan = drawn.flatMap(({ points }) => points.filter(([x]) => x >= from && x <= to));
-  return Math.max(0, ...inSpan.map(([, y]) => y ?? 0));
+  const higher = (peak: number, [x, y]: Point) =>
+    x >= from && x <= to ? Math.max(peak, y ?? 0) : peak;
+  return drawn.reduce((peak, { points }) => points.reduce(higher, peak), 0);
 }
 
 /** The highest limit that the axis should make room for, or 0. */

@@ -71,7 +71,10 @@
   const tracesWith = ([own, other]: PanelLine[][] = []) =>
     tracesOf(joined(shown, own), overlaid && joined(overlaid, otherPages && other), palette);
 
-  const drawn = new Excerpt(() => (isPaged && inView ? wish(axis, stepsFor(width)) : undefined));
+  const drawn = new Excerpt(
+    () => (isPaged && inView ? wish(axis, stepsFor(width)) : undefined),
+    true,
+  );
   const traces = $derived(tracesWith(drawn.answer?.lines));
   const blank = $derived(shown.lines.every(({ points }) => points.every(([, y]) => y === null)));
   const newest = $derived(Math.max(0, ...shown.lines.map(({ points }) => points.at(-1)?.[0] ?? 0)));
@@ -83,8 +86,9 @@
 
   // What is drawn of a long run lacks most seconds, so the legend's is read by itself.
   const needsReading = $derived(isPaged && inView && (wanted !== newest || !!overlaid));
-  const reading = new Excerpt(() =>
-    needsReading && !drawn.isAwaited ? wish({ from: wanted, to: wanted }, null) : undefined,
+  const reading = new Excerpt(
+    () => (needsReading && !drawn.isAwaited ? wish({ from: wanted, to: wanted }, null) : undefined),
+    false,
   );
   const exact = $derived(needsReading ? reading.answer : undefined);
   const seconds = $derived(exact?.wish.from ?? wanted);

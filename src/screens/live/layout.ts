@@ -38,8 +38,7 @@ const OVERVIEW: PanelTopic[] = [
 ];
 
 /** What makes two servers' panels, or two runs', the same measure. */
-export const measureOf = ({ topic, title, unit }: Panel): string =>
-  JSON.stringify([topic, title, unit]);
+export const measureOf = ({ topic, title, unit }: Panel): string => `${topic}\n${title}\n${unit}`;
 
 /** The primary's machine first. */
 export const serverMachines = ({ machines, nodes }: Servers): string[] => [
