@@ -7,12 +7,12 @@ mod bug_report;
 mod drops;
 mod easel;
 mod files;
-mod graphics;
 mod hidden;
 mod preferences;
 mod quit;
 mod requests;
 mod streams;
+mod webkit;
 
 use dbdyno_app::{App, Config, DrawingFolder, log};
 use dbdyno_model::Result;
@@ -33,7 +33,7 @@ impl Backend {
 
 fn main() {
     dbdyno_app::prepare_process();
-    graphics::choose_renderer();
+    webkit::set_up();
     log::start("dbdyno-desktop");
     let runtime = dbdyno_app::runtime().expect("a process can start its threads");
     async_runtime::set(runtime.handle().clone());
@@ -55,6 +55,7 @@ fn main() {
         .manage(quit::OwnWork::default())
         .setup(|shell| {
             quit::quit_on_signals(shell.handle());
+            streams::announce_list_changes(shell.handle());
             Ok(())
         })
         .invoke_handler(tauri::generate_handler![

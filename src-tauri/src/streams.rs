@@ -7,7 +7,7 @@ use std::{
 
 use dbdyno_model::{Result, RunEvent, SessionEvent};
 use tauri::{
-    State,
+    AppHandle, Emitter, Manager, State,
     async_runtime::{JoinHandle, spawn},
     ipc::Channel,
 };
@@ -27,6 +27,13 @@ impl Streams {
     fn tasks(&self) -> MutexGuard<'_, HashMap<u32, JoinHandle<()>>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+/// For the page to fetch the lists each second would take CPU from a benchmark.
+pub fn announce_list_changes(shell: &AppHandle) {
+    let Ok(app) = shell.state::<Backend>().app().cloned() else { return };
+    let shell = shell.clone();
+    spawn(async move { app.watch_lists(|| drop(shell.emit("lists-changed", ()))).await });
 }
 
 #[tauri::command]

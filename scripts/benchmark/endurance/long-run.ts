@@ -59,6 +59,8 @@ function flatness(subject: string, readings: Reading[], seconds: number): Findin
 async function record(folder: string, settings: EnduranceSettings): Promise<Finding[]> {
   const source = await recording('tpcc', { ...TPCC, duration: '45s' }, settings);
   const seconds = 60 * settings.replayMinutes;
+  // The allocator keeps freed memory for a second, which at this speed is minutes of the run.
+  process.env.MIMALLOC_PURGE_DELAY = '0';
   return onDesktop(settings, folder, async (desktop) => {
     const page = await desktop.open();
     await visit(page, 'Live');
@@ -81,7 +83,7 @@ async function record(folder: string, settings: EnduranceSettings): Promise<Find
       flatness('the window on Live', window, seconds),
       under(10, 'Live, in its last seconds: % of one core', await percent, 1),
     ];
-  });
+  }).finally(() => delete process.env.MIMALLOC_PURGE_DELAY);
 }
 
 async function open(desktop: Desktop): Promise<[Page, number]> {

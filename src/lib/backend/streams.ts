@@ -5,9 +5,32 @@ import type { Problem, RunEvent, SessionEvent } from './types';
 
 type Failure = { type: 'problem'; problem: Problem };
 
-function follow<Event>(command: string, id: string, receive: (event: Event | Failure) => void) {
+/** Longer than the backend's poll, by which a second's progress and its points may be apart. */
+const GATHER_MS = 200;
+const held: (() => void)[] = [];
+let gathering: ReturnType<typeof setTimeout> | undefined;
+
+function release(): void {
+  clearTimeout(gathering);
+  gathering = undefined;
+  for (const deliver of held.splice(0)) deliver();
+}
+
+function follow<Event extends { type: string }>(
+  command: string,
+  id: string,
+  receive: (event: Event | Failure) => void,
+) {
   let listening = true;
-  const deliver = (event: Event | Failure) => void (listening && receive(event));
+  let lastType = '';
+  // Each frame costs the machine of the clients, so what comes every second shares one.
+  const deliver = (event: Event | Failure) => {
+    held.push(() => void (listening && receive(event)));
+    const isRoutine = event.type === lastType && ['activity', 'timeline'].includes(lastType);
+    lastType = event.type;
+    if (isRoutine) gathering ??= setTimeout(release, GATHER_MS);
+    else release();
+  };
   const channel = new Channel<Event>(deliver);
   const started = invoke(command, { id, channel }).catch((error) =>
     deliver({ type: 'problem', problem: asProblem(error) }),
@@ -25,6 +48,14 @@ export const followSession = (id: string, receive: (event: SessionEvent) => void
 /** Returns the function that stops following. */
 export const followRun = (id: string, receive: (event: RunEvent) => void) =>
   follow<RunEvent>('follow_run', id, receive);
+
+/** The sessions or the queue may have changed, in whichever process. */
+export function onListsChanged(changed: () => void): () => void {
+  const listening = listen('lists-changed', changed);
+  // For what changed before anybody listened.
+  void listening.then(changed);
+  return () => void listening.then((stop) => stop());
+}
 
 /** Files are dragged over the window, leave it again, or are dropped on it. */
 export function onFiles(hover: (isOver: boolean) => void, drop: (paths: string[]) => void): void {

@@ -1,4 +1,5 @@
 import { call } from '$lib/backend/call';
+import { onListsChanged } from '$lib/backend/streams';
 import type { Profile, SessionListing } from '$lib/backend/types';
 import { catalog } from './catalog.svelte';
 import { navigation, openFigure, openLive } from './navigation.svelte';
@@ -8,11 +9,11 @@ import { preferences } from './preferences.svelte';
 import { queue } from './queue.svelte';
 import { Task } from './task.svelte';
 
-const POLL_MS = 1500;
+const RETRY_MS = 1500;
 
 export type QuickStart = 'quick_start' | 'postgres_quick_start';
 
-/** The session list. It is polled, because the CLI starts and ends sessions too. */
+/** The session list. It is watched, because the CLI starts and ends sessions too. */
 class Sessions {
   readonly listing = new Task<SessionListing[]>();
   readonly all = $derived(this.listing.value ?? []);
@@ -26,25 +27,29 @@ class Sessions {
     this.all.flatMap(({ status, ended_at }) => (status === 'running' ? [] : [ended_at])).join(),
   );
   #followed?: string;
-  /** The session on Live, once the list has had it. */
-  #listed?: string;
   /** The quick start or the study that is to end on its figure. */
   #pictured?: string;
 
   /** Returns the function that stops watching. */
   watch(): () => void {
-    const timer = setInterval(() => this.listing.busy || this.refresh(), POLL_MS);
-    return () => clearInterval(timer);
+    const stopListening = onListsChanged(() => void this.refresh());
+    const retry = () => this.listing.problem && !this.listing.busy && this.refresh();
+    const timer = setInterval(retry, RETRY_MS);
+    return () => {
+      stopListening();
+      clearInterval(timer);
+    };
   }
 
   async refresh(): Promise<void> {
+    const before = this.all;
     await this.listing.run(async () => {
       const [fresh] = await Promise.all([call('sessions', {}), queue.refresh()]);
       // An unchanged list keeps its identity, so that nothing is redrawn during a benchmark.
       return JSON.stringify(fresh) === JSON.stringify(this.all) ? this.all : fresh;
     });
     this.#followNewSession();
-    this.#leaveDeletedSession();
+    this.#leaveDeletedSession(before);
     await this.#endOnFigure();
   }
 
@@ -82,10 +87,11 @@ class Sessions {
   }
 
   /** A conformance check deletes its own. */
-  #leaveDeletedSession(): void {
-    const shown = navigation.liveSession;
-    if (this.all.some(({ session }) => session === shown)) this.#listed = shown;
-    else if (shown === this.#listed) navigation.liveSession = navigation.liveRun = undefined;
+  #leaveDeletedSession(before: SessionListing[]): void {
+    const isShown = ({ session }: SessionListing) => session === navigation.liveSession;
+    if (before.some(isShown) && !this.all.some(isShown)) {
+      navigation.liveSession = navigation.liveRun = undefined;
+    }
   }
 
   async #endOnFigure(): Promise<void> {

@@ -1,4 +1,4 @@
-//! What an open window does unasked: its queue, its notifications and the purge.
+//! What an open window does unasked: its queue, its notifications, the purge, and watching.
 
 use std::time::Duration;
 
@@ -16,6 +16,20 @@ impl App {
             self.announce_end_of(&session);
         }
         tokio::join!(self.work_through_queue(), self.purge_expired(), self.announce_ends());
+    }
+
+    /// Says when the sessions or the queue have changed, or cannot be read. Never returns.
+    pub async fn watch_lists(&self, changed: impl Fn()) {
+        let mut known = None;
+        loop {
+            self.recover().await;
+            let found = self.store().sessions_stamp().await.ok().zip(self.queue().await.ok());
+            if found.is_none() || found != known {
+                changed();
+            }
+            known = found;
+            sleep(POLL).await;
+        }
     }
 
     pub(crate) fn announce_end_of(&self, session: &str) {

@@ -136,6 +136,19 @@ impl Store {
         Ok((self.parse(&session)?, self.parse(&setup)?))
     }
 
+    /// Changes whenever [`sessions`](Self::sessions) or the deletions do, and is cheap to ask for.
+    pub async fn sessions_stamp(&self) -> Result<String> {
+        sqlx::query_scalar(
+            "SELECT json_array(count(*), total(revision),
+                (SELECT id FROM sessions ORDER BY rowid DESC LIMIT 1),
+                (SELECT count(*) FROM handovers),
+                (SELECT group_concat(session_id) FROM deletions)) FROM sessions",
+        )
+        .fetch_one(&self.pool)
+        .await
+        .explain(self)
+    }
+
     /// Newest first.
     pub async fn sessions(&self) -> Result<Vec<SessionListing>> {
         type Row = (String, String, String, String, u32, u32, u32);
