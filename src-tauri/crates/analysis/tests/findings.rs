@@ -170,8 +170,13 @@ fn the_wal_table_multiplies_out_and_calls_per_second_means_by_their_name() {
 }
 
 fn report(contender: &str, clients: u32, tps: f64, kind: VerdictKind) -> RunReport {
-    let verdict =
-        Verdict { kind, summary: String::new(), evidence: Vec::new(), next: String::new() };
+    let verdict = Verdict {
+        kind,
+        summary: String::new(),
+        evidence: Vec::new(),
+        next: String::new(),
+        is_crowded_out: false,
+    };
     let totals = Totals { tps: Some(tps), ..Totals::default() };
     RunReport {
         run: run(contender, clients),

@@ -115,6 +115,18 @@ fn prepared_statements_are_advised_only_where_they_are_off() {
 }
 
 #[test]
+fn a_server_that_has_little_of_the_busy_cores_is_crowded_out() {
+    let mut busy = recording("mariadb-cpu-1");
+    assert!(!play(&busy, |_| true).0.is_crowded_out);
+    for sample in busy.ticks.iter_mut().flat_map(|tick| &mut tick.samples) {
+        if sample.series.name == series::PROCESS_CPU_CORES {
+            sample.value /= 10.0;
+        }
+    }
+    assert!(play(&busy, |_| true).0.is_crowded_out);
+}
+
+#[test]
 fn behind_a_pooler_time_outside_the_server_is_not_blamed_on_the_network() {
     let mut distant = recording("postgres-link-1");
     distant.setup.targets.values_mut().for_each(|it| it.facts.engine = POOLED_ENGINE.into());

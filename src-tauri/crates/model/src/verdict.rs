@@ -11,6 +11,9 @@ pub struct Verdict {
     pub evidence: Vec<Evidence>,
     /// The next experiment to try.
     pub next: String,
+    /// Other processes took more of the busy CPU than the server did.
+    #[serde(default)]
+    pub is_crowded_out: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]

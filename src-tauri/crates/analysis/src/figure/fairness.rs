@@ -7,7 +7,7 @@ use super::{
     footer::{servers, target},
     words::listed,
 };
-use crate::{distinct, verdict::blames_other_processes};
+use crate::distinct;
 
 #[derive(Clone, Copy)]
 pub(super) struct Side<'a> {
@@ -99,7 +99,7 @@ pub(super) fn is_client_limited(run: &FigureRun<'_>) -> bool {
 }
 
 pub(super) fn was_crowded_out(run: &FigureRun<'_>) -> bool {
-    run.is_good() && run.report.summary.verdict.as_ref().is_some_and(blames_other_processes)
+    run.is_good() && run.report.summary.verdict.as_ref().is_some_and(|it| it.is_crowded_out)
 }
 
 /// The labels of `some` sides. A contender's name stands for its sides if all are among them.

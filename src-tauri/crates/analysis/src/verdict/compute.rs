@@ -17,12 +17,6 @@ const AT_EASE: f64 = 0.75;
 /// A hundredth of the time that a terminal takes to key in a transaction and think about it.
 const PROMPT_MS: f64 = 200.0;
 const OTHER_MACHINE: &str = "Name load machines with more free CPU, or more of them. This figure is the client's limit, not the database's.";
-const FIND_OTHER_PROCESSES: &str =
-    "Other processes take more CPU than the server. Find them, and run again.";
-
-pub(crate) fn blames_other_processes(verdict: &Verdict) -> bool {
-    verdict.next == FIND_OTHER_PROCESSES
-}
 
 pub(super) fn quota(scene: &Scene<'_>) -> Option<Verdict> {
     let (quota, throttled) =
@@ -70,15 +64,16 @@ pub(super) fn cpu(scene: &Scene<'_>) -> Option<Verdict> {
     let others = server.and_then(|server| {
         Some((busy - steal) * count - server - clients.unwrap_or(0.0)).filter(|rest| *rest > server)
     });
+    // What sysbench or pgbench uses is not measured apart.
+    let has_clients_among_others =
+        clients.is_none() && shares_cores && !scene.subject.sharing_machines.is_empty();
+    let is_crowded_out = others.is_some() && !has_clients_among_others;
     let next = match others {
         _ if steal > 0.25 => "Run again on a machine that has its cores to itself.",
-        // What sysbench or pgbench uses is not measured apart.
-        Some(_)
-            if clients.is_none() && shares_cores && !scene.subject.sharing_machines.is_empty() =>
-        {
+        Some(_) if has_clients_among_others => {
             "Other processes, the clients among them, take more CPU than the server. Make the load on another machine."
         }
-        Some(_) => FIND_OTHER_PROCESSES,
+        Some(_) => "Other processes take more CPU than the server. Find them, and run again.",
         None => more_cores(scene),
     };
     let of_server = server.map(|used| {
@@ -96,6 +91,7 @@ pub(super) fn cpu(scene: &Scene<'_>) -> Option<Verdict> {
         [scene.cpu_evidence(), stolen, of_others, of_server, of_clients, working],
         next,
     )
+    .map(|verdict| Verdict { is_crowded_out, ..verdict })
 }
 
 fn more_cores(scene: &Scene<'_>) -> &'static str {

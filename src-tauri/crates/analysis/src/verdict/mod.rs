@@ -9,7 +9,6 @@ mod storage;
 use dbdyno_model::{Evidence, Verdict, VerdictKind};
 
 use crate::tracks::{CUT_OFF, TPS};
-pub(crate) use compute::blames_other_processes;
 pub(crate) use scene::{Scene, busy_percent};
 
 pub(crate) const LEAST_SECONDS: usize = 3;
@@ -76,7 +75,13 @@ fn verdict<const N: usize>(
     let evidence: Vec<_> = evidence.into_iter().flatten().collect();
     let facts: Vec<_> = evidence.iter().take(2).map(|it| it.text.as_str()).collect();
     let summary = format!("{}: {}.", capitalised(kind.phrase()), facts.join(", and "));
-    Some(Verdict { kind, summary, evidence: sentences(evidence), next: next.into() })
+    Some(Verdict {
+        kind,
+        summary,
+        evidence: sentences(evidence),
+        next: next.into(),
+        is_crowded_out: false,
+    })
 }
 
 fn undecided(scene: &Scene<'_>) -> Verdict {
@@ -118,6 +123,7 @@ fn unknown(reason: String, evidence: Vec<Evidence>, next: &str) -> Verdict {
         summary: format!("Unknown: {reason}."),
         evidence: sentences(evidence),
         next: next.into(),
+        is_crowded_out: false,
     }
 }
 

@@ -119,15 +119,13 @@ fn other_queries_allow_no_claim_and_a_runs_warning_is_passed_on() {
 
 #[test]
 fn a_run_that_other_processes_crowded_out_is_doubted() {
-    let doubts = |next: &str| {
+    let doubts = |is_crowded_out: bool| {
         let [a, mut b] = [reports("A", &[100]), reports("B", &[200])];
-        let verdict = json!({ "kind": "cpu", "summary": "", "evidence": [], "next": next });
+        let verdict = json!({ "kind": "cpu", "summary": "", "evidence": [], "next": "",
+            "is_crowded_out": is_crowded_out });
         b[0].summary.verdict = from_value(verdict).unwrap();
         Vec::from_iter(compared(&a, &b, None).unwrap().differences.into_iter().map(|it| it.message))
     };
-    assert_eq!(
-        doubts("Other processes take more CPU than the server. Find them, and run again."),
-        ["Other processes took more CPU than the server: B."]
-    );
-    assert!(doubts("Try more cores, or faster ones.").is_empty());
+    assert_eq!(doubts(true), ["Other processes took more CPU than the server: B."]);
+    assert!(doubts(false).is_empty());
 }
