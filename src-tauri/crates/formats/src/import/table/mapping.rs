@@ -70,7 +70,24 @@ impl Mapping {
                 .notes
                 .extend((!is_chosen).then(|| format!("\"{heading}\" is read as {read_as}.")));
         }
+        mapping.mention_ignored_shares(grid, layout);
         Ok(mapping)
+    }
+
+    /// A share of writes and a share of CPU look alike, and only the first tells runs apart.
+    fn mention_ignored_shares(&mut self, grid: &Grid, layout: &TableLayout) {
+        if self.has(Elapsed) || self.has(Value) {
+            return;
+        }
+        for (at, Column { heading, role, .. }) in self.columns.iter().enumerate() {
+            let is_chosen = || layout.columns.keys().any(|key| find_column(grid, key) == Ok(at));
+            if *role == Ignored && mostly(grid, at, is_percentage) && !is_chosen() {
+                self.notes.push(format!(
+                    "\"{heading}\" is left out. If it is an option of the runs, say so, or rows \
+                     that differ only in it count as repeats."
+                ));
+            }
+        }
     }
 
     pub fn has(&self, role: ColumnRole) -> bool {

@@ -48,6 +48,18 @@ fn intervals_are_parted_by_an_option_and_not_by_what_was_measured_beside_them() 
 }
 
 #[test]
+fn a_percentage_that_is_left_out_is_named_and_can_be_made_an_option() {
+    let text = "db,tps,writes\nA,900,10%\nA,500,50%\n";
+    let notes = |layout: &TableLayout| contents(text.as_bytes(), 64, layout).notes.join(" ");
+    assert!(notes(&TableLayout::default()).contains("\"writes\" is left out"));
+    let columns = [("writes".into(), ColumnRole::Param)].into();
+    let layout = TableLayout { columns, ..TableLayout::default() };
+    assert!(!notes(&layout).contains("left out"));
+    let runs = with(text, layout);
+    assert_ne!(runs[0].params, runs[1].params);
+}
+
+#[test]
 fn a_wide_table_must_say_what_it_measures_and_may_end_with_cores() {
     let text = "workload,A,B,speedup\nreads,5000,4000,1.25\nwrites,700,OOM,\ncores,16,32,\n";
     assert!(refusal(text).contains("--measure"));
