@@ -7,6 +7,7 @@ import { type Cli, output, repository } from '../support';
 import { cliFor } from './fixtures';
 
 export const FORMAT_1 = join(repository, 'tests/fixtures/format-1');
+export const FORMAT_2 = join(repository, 'tests/fixtures/format-2');
 
 export const storeOf = (cli: Cli) => join(cli.dataFolder, 'sessions.db');
 
@@ -15,10 +16,10 @@ export function unpack(frames: Uint8Array): Buffer {
   return execFileSync('zstd', ['--decompress'], { input: frames, maxBuffer: 1 << 28 });
 }
 
-/** A CLI whose data folder has the store of format 1, which no later version has opened yet. */
-export function cliWithOldStore(): Cli {
+/** A CLI whose data folder has a fixture's store, which no later version has opened yet. */
+export function cliWithOldStore(format = FORMAT_1): Cli {
   const cli = cliFor();
-  const packed = readFileSync(join(FORMAT_1, 'sessions.db.zst'));
+  const packed = readFileSync(join(format, 'sessions.db.zst'));
   cli.write('data/sessions.db', unpack(packed));
   return cli;
 }

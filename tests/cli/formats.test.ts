@@ -1,11 +1,11 @@
-// What version 0.1.0 stored must open whole in every later version. See tests/fixtures/README.md.
+// What any version stored must open whole in every later version. See tests/fixtures/README.md.
 
 import { readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import type { Cli } from '../support';
 import { cliFor, sqliteFile, sum, ticksOf } from './fixtures';
-import { FORMAT_1, askStore, cliWithOldStore } from './stores';
+import { FORMAT_1, FORMAT_2, askStore, cliWithOldStore } from './stores';
 
 const expected = (name: string) =>
   JSON.parse(readFileSync(join(FORMAT_1, 'expected', `${name}.json`), 'utf8'));
@@ -13,14 +13,18 @@ const expected = (name: string) =>
 /** The session with the most in it, which is also the bundle's. */
 const RICH: string = expected('sessions').at(-1).session;
 
-async function expectWhole(cli: Cli) {
-  const ticks = await ticksOf(cli, RICH);
-  for (const { count, total, ...line } of expected('ticks')) {
+async function expectTicks(cli: Cli, session: string, lines) {
+  const ticks = await ticksOf(cli, session);
+  for (const { count, total, ...line } of lines) {
     const isOfLine = (tick) => Object.entries(line).every(([key, value]) => tick[key] === value);
     const values = ticks.filter((tick) => isOfLine(tick) && tick.value !== null);
     const found = [values.length, sum(values.map((tick) => tick.value))];
     expect(found, JSON.stringify(line)).toEqual([count, expect.closeTo(total, 3)]);
   }
+}
+
+async function expectWhole(cli: Cli) {
+  await expectTicks(cli, RICH, expected('ticks'));
   expect(await cli.json(['show', RICH, '--tools'])).toMatchObject(expected('tools'));
 
   await cli.succeed(['export', RICH, '--figure', '延迟 saved', '--out', 'figure.json']);
@@ -41,6 +45,15 @@ test('the store opens whole, and its ticks give the same results again', async (
   await askStore(cli, 'UPDATE runs SET summary = NULL');
   await expectReports();
   await expectWhole(cli);
+});
+
+test('ticks that are packed in format 2 give the same results again', async () => {
+  const { report, ticks } = JSON.parse(readFileSync(join(FORMAT_2, 'expected.json'), 'utf8'));
+  const cli = cliWithOldStore(FORMAT_2);
+  expect(await askStore(cli, 'SELECT DISTINCT format FROM ticks')).toEqual(['2']);
+  await askStore(cli, 'UPDATE runs SET summary = NULL');
+  expect(await cli.json(['show', report.session])).toMatchObject(report);
+  await expectTicks(cli, report.session, ticks);
 });
 
 test('the bundle is imported whole', async () => {
