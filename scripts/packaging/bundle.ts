@@ -4,7 +4,7 @@ import { cpSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync } from '
 import { basename, dirname, extname, join } from 'node:path';
 import { Refusal, announce, ask, nodeTool, run } from '../commands';
 import { binaryPath, repository, targetFolder } from '../layout';
-import { debianSettings } from './deb';
+import { debianSettings, repackWithoutPlugIn } from './deb';
 
 const FORMATS: Partial<Record<NodeJS.Platform, { bundle: string; extension: string }>> = {
   linux: { bundle: 'deb', extension: '.deb' },
@@ -76,7 +76,8 @@ export function bundle(
   const made = readdirSync(folder).find((name) => name.endsWith(format.extension));
   if (!made) throw new Refusal(`The bundler left no ${format.extension} file in ${folder}.`);
   const path = join(output, made.replace('DB Dyno', 'dbdyno'));
-  renameSync(join(folder, made), path);
+  if (process.platform === 'linux') repackWithoutPlugIn(stage, join(folder, made), path);
+  else renameSync(join(folder, made), path);
   rmSync(stage, { recursive: true });
   return path;
 }

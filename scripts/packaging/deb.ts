@@ -1,7 +1,7 @@
 // What a Debian package holds and needs besides its programs.
 
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Refusal, succeeds } from '../commands';
 import { repository } from '../layout';
@@ -42,4 +42,15 @@ export function debianSettings(stage: string, desktop: string, cli: string, prof
       '/usr/share/doc/dbdyno/copyright': join(repository, 'LICENSE'),
     },
   };
+}
+
+/** The bundler adds a plug-in for playing media to every package, and has no switch for it. */
+export function repackWithoutPlugIn(stage: string, made: string, path: string): void {
+  const [tree, plugIns] = [join(stage, 'tree'), 'usr/lib/dbdyno/gstreamer-1.0'];
+  execFileSync('dpkg-deb', ['--raw-extract', made, tree]);
+  rmSync(join(tree, plugIns), { recursive: true, force: true });
+  const sums = join(tree, 'DEBIAN', 'md5sums');
+  const lines = readFileSync(sums, 'utf8').split('\n');
+  writeFileSync(sums, lines.filter((line) => !line.includes(plugIns)).join('\n'));
+  execFileSync('dpkg-deb', ['--root-owner-group', '-Zgzip', '--build', tree, path]);
 }

@@ -19,6 +19,7 @@ afterEach(() => void vi.unstubAllEnvs());
 test('it has every profile, a desktop entry with its icon, and a static agent', async () => {
   const namesIn = (folder: string) => readdirSync(folder, { recursive: true }).sort();
   expect(namesIn(PROFILES)).toEqual(namesIn(join(repository, 'profiles')));
+  expect(readdirSync('/usr/lib/dbdyno').filter((name) => !name.startsWith('dbdyno-'))).toEqual([]);
 
   const entry = '/usr/share/applications/dbdyno.desktop';
   expect(await output(['desktop-file-validate', entry])).toBe('');
