@@ -23,6 +23,15 @@ test('a study is listed, and saved with its contenders mapped or left out', asyn
   expect(JSON.parse(planned.stdout).cells).toEqual(JSON.parse(saved.stdout).cells);
 });
 
+test('a study without its limits sets none, and says so', async () => {
+  const cli = cliFor();
+  const choices = ['--use', 'pg=db', '--without', 'mariadb', '--no-limits'];
+  await cli.succeed(['study', 'A', ...choices, '--out', 'a.json']);
+  const text = readFileSync(join(cli.folder, 'a.json'), 'utf8');
+  expect(text).not.toContain('disk_write_limit');
+  expect(JSON.parse(text).name).toContain("without the study's limits");
+});
+
 test.for([
   [['F'], 'no study "F"'],
   [['C'], 'Add --use pg=TARGET or --without pg'],

@@ -108,12 +108,26 @@ test("the log has the page's errors and the refusal, and no password", async () 
 test('a study is mapped to targets, warns of another engine, and opens in Plan', async () => {
   await visit(page, 'Studies');
   await page.in('Studies').click('C ');
+  await page.in('Totals').see('1 of 5 contenders');
+  await page.choose('Target of SQLite', '');
   await page.see('Give at least one contender a target');
   await page.choose('Target of MySQL', 'db');
   await page.in('MySQL').see('db is not MySQL');
   await page.in('Totals').see('1 of 5 contenders');
   await page.click('Open in Plan');
   await page.in('Matrix').see('SQLite in place of MySQL');
+});
+
+test('a study can do without the limit that takes root', async () => {
+  await visit(page, 'Studies');
+  await page.in('Studies').click('D ');
+  await page.choose('Target of MariaDB', 'db');
+  await page.click('Run without the limit');
+  await page.in('Totals').see('1 of 3 contenders');
+  await page.click('Open in Plan');
+  await until('the plan', async () =>
+    (await page.field('Session name')).value.includes("(without the study's limits)"),
+  );
 });
 
 thorough("a study's missing targets are made with one click", async ({ skip }) => {

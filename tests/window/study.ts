@@ -19,25 +19,19 @@ const folder = resolve(given);
 const LONGEST_MS = 20 * 60_000;
 const made: string[] = [];
 
-/** Each deployment gets a throw-away server or a SQLite file; what cannot be made is left out. */
+/** Each deployment that can gets a throw-away server. SQLite has the built-in target. */
 async function giveTargets(page: Page, study: Study): Promise<void> {
   const cards = await page.script<string[]>(
     `return [...region.querySelectorAll('section:has(select[aria-label^="Target of"])')].map(named)`,
   );
   for (const [place, wanted] of study.laptop.targets.entries()) {
     const [card, name] = [page.in(cards[place]), `${letter.toLowerCase()}-${wanted.name}`];
-    if (wanted.engine === 'sqlite') {
-      await card.click('Add your own');
-      await page.fill('Name', name);
-      await page.fill('Paste a URL', `sqlite://${join(folder, name)}.db`);
-      await page.click('Save target');
-    } else if (['postgres', 'mysql', 'mariadb'].includes(wanted.engine)) {
-      await card.click('Make a throw-away one');
-      await page.fill('Name', name);
-      await page.fill('Folder', join(folder, name));
-      await page.click('Make target');
-      made.push(name);
-    } else continue;
+    if (!['postgres', 'mysql', 'mariadb'].includes(wanted.engine)) continue;
+    await card.click('Make a throw-away one');
+    await page.fill('Name', name);
+    await page.fill('Folder', join(folder, name));
+    await page.click('Make target');
+    made.push(name);
     const chosen = async () => (await card.field(`Target of ${wanted.contenders[0]}`)).value;
     await page.see('Open in Plan', 90_000);
     await until(`${name} to be chosen`, async () => (await chosen()) === name);

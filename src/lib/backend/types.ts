@@ -1935,7 +1935,7 @@ targets: { [key in string]: string | null },
 /**
  * By target: the engine that a test of it found.
  */
-engines: { [key in string]: string }, };
+engines: { [key in string]: string }, without_limits: boolean, };
 
 /**
  * A study at one scale, with all its contenders.
@@ -1944,7 +1944,11 @@ export type StudySize = { description: string | null, runs: number,
 /**
  * As a plan's: loading, and runs that end by their work, come on top.
  */
-run_seconds: number, targets: Array<StudyTarget>, };
+run_seconds: number,
+/**
+ * It limits a server's CPU or disk, which takes root.
+ */
+has_limits: boolean, targets: Array<StudyTarget>, };
 
 /**
  * A deployment that a study asks for.
@@ -2409,7 +2413,11 @@ summary: string, evidence: Array<Evidence>,
 /**
  * The next experiment to try.
  */
-next: string, };
+next: string,
+/**
+ * Other processes took more of the busy CPU than the server did.
+ */
+is_crowded_out: boolean, };
 
 export type VerdictKind = "cpu" | "cpu_quota" | "disk" | "log_flush" | "memory" | "network" | "locks" | "replication" | "load_generator" | "underloaded" | "unknown";
 

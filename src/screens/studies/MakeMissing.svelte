@@ -15,6 +15,7 @@
   import { sessions } from '$lib/state/sessions.svelte';
   import { freeName } from '$lib/text/names';
   import Button from '$lib/ui/Button.svelte';
+  import Note from '$lib/ui/Note.svelte';
   import { suggestedFolder } from '../targets/instanceFolder';
   import { choose, describe } from './choices';
 
@@ -34,6 +35,15 @@
       return installation ? [{ wanted, installation }] : [];
     }),
   );
+
+  const MAKEABLE_ENGINES = ['postgres', 'mysql', 'mariadb'];
+  const notInstalled = $derived(
+    MAKEABLE_ENGINES.filter(
+      (id) =>
+        vacant.some(({ engine }) => engine === id) && installed.every((it) => it.engine !== id),
+    ).map((id) => catalog.engine(id)?.name ?? id),
+  );
+  const listed = (names: string[]) => new Intl.ListFormat('en-GB').format(names);
 
   async function makeAll(key: string, all: typeof makeable) {
     for (const { wanted, installation } of all) {
@@ -61,9 +71,7 @@
         <p class="text-sm text-soft">Each takes up to half a minute.</p>
       {:else}
         <h3 class="font-medium">
-          This computer can make {new Intl.ListFormat('en-GB').format(
-            makeable.map(({ wanted }) => describe(wanted)),
-          )}
+          This computer can make {listed(makeable.map(({ wanted }) => describe(wanted)))}
         </h3>
         <p class="text-sm text-soft">
           {#if sessions.runningHere}
@@ -78,4 +86,11 @@
       Make {makeable.length === 1 ? 'it' : 'them'} here
     </Button>
   </section>
+{/if}
+{#if notInstalled.length}
+  <Note
+    tone="info"
+    message="{listed(notInstalled)} {notInstalled.length === 1 ? 'is' : 'are'} not installed here."
+    advice="Install the server's package and open this study again, and DB Dyno makes a private one. Or add a server of your own."
+  />
 {/if}

@@ -22,6 +22,7 @@
   const launch = new Launch(true);
   const mapping = new Task<MappedStudy & { plan?: Plan }>();
   const installed = new Task<Installation[]>();
+  let withoutLimits = $state(false);
   const { scale } = $derived(preferences.studies);
   const size = $derived(study[scale]);
   const key = $derived(`${study.letter} ${scale}`);
@@ -42,8 +43,13 @@
   installed.run(() => call('installations', { machine: 'local' }));
 
   $effect(() => {
-    const targets = choicesOf(key);
-    const order = { study: study.letter, scale, targets, engines: detectedEngines() };
+    const order = {
+      study: study.letter,
+      scale,
+      targets: choicesOf(key),
+      engines: detectedEngines(),
+      without_limits: withoutLimits,
+    };
     launch.starting.reset();
     mapping.run(async () => {
       const answer = await call('map_study', { order });
@@ -69,7 +75,16 @@
         <Segments label="Scale" choices={scales} bind:value={preferences.studies.scale} />
       </header>
       <p class="mb-1 max-w-3xl text-soft">{size.description}</p>
-      {#if scale === 'laptop'}<MakeMissing {key} {vacant} installed={installed.value ?? []} />{/if}
+      {#if size.has_limits}
+        <label class="-mt-1 mb-1 flex items-center gap-1.5 self-start text-soft">
+          <input type="checkbox" bind:checked={withoutLimits} />
+          Run without the limit, which takes root
+        </label>
+      {/if}
+      <ProblemNote problem={installed.problem} />
+      {#if scale === 'laptop' && installed.value}
+        <MakeMissing {key} {vacant} installed={installed.value} />
+      {/if}
       {#each size.targets as wanted (wanted)}
         <TargetChoices
           {wanted}

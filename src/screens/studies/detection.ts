@@ -13,9 +13,9 @@ export function factsOf(name: string): TargetFacts | undefined {
 
 export function detectedEngines(): Record<string, string> {
   return Object.fromEntries(
-    Object.keys(catalog.targets).flatMap((name) => {
-      const facts = factsOf(name);
-      return facts ? [[name, facts.engine]] : [];
+    Object.entries(catalog.targets).flatMap(([name, { built_in }]) => {
+      const engine = built_in ? 'sqlite' : factsOf(name)?.engine;
+      return engine ? [[name, engine]] : [];
     }),
   );
 }

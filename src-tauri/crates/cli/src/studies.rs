@@ -26,6 +26,9 @@ pub struct Choice {
     /// Leave out a contender, or all those of one of the study's targets
     #[arg(long, value_name = "NAME")]
     without: Vec<String>,
+    /// Leave out its limits on CPU and disk, which take root
+    #[arg(long)]
+    no_limits: bool,
     /// Only show its runs, time and checks
     #[arg(long, conflicts_with_all = ["detach", "notify"])]
     plan: bool,
@@ -102,7 +105,9 @@ impl Choice {
                 engines.insert(name.clone(), facts.engine);
             }
         }
-        let mapped = app.map_study(&StudyOrder { study: study.letter, scale, targets, engines })?;
+        let without_limits = self.no_limits;
+        let order = StudyOrder { study: study.letter, scale, targets, engines, without_limits };
+        let mapped = app.map_study(&order)?;
         for (contender, mapping) in &mapped.mappings {
             if let Some(warning) = &mapping.warning {
                 note(&tables::paragraph([format!("warning: {contender}: {warning}")]));

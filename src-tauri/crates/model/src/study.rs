@@ -31,6 +31,8 @@ pub struct StudySize {
     pub runs: u32,
     /// As a plan's: loading, and runs that end by their work, come on top.
     pub run_seconds: u64,
+    /// It limits a server's CPU or disk, which takes root.
+    pub has_limits: bool,
     pub targets: Vec<StudyTarget>,
 }
 
@@ -60,6 +62,8 @@ pub struct StudyOrder {
     pub targets: BTreeMap<String, Option<String>>,
     /// By target: the engine that a test of it found.
     pub engines: BTreeMap<String, String>,
+    #[serde(default)]
+    pub without_limits: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]

@@ -78,6 +78,9 @@ impl App {
 fn map(order: &StudyOrder, candidates: &[Candidate]) -> Result<MappedStudy> {
     let entry = find(&order.study)?;
     let mut profile = entry.profile(order.scale)?;
+    if order.without_limits {
+        tailoring::lift_limits(&mut profile);
+    }
     let deployments = entry.targets_of(&profile);
     let mut mappings: BTreeMap<_, _> =
         profile.contenders.iter().map(|it| (it.name.clone(), Mapping::default())).collect();
@@ -154,6 +157,7 @@ impl Entry {
         Ok(StudySize {
             runs: plan.cells.len() as u32,
             run_seconds: plan.run_seconds,
+            has_limits: tailoring::has_limits(&profile),
             targets: self.targets_of(&profile),
             description: profile.description,
         })

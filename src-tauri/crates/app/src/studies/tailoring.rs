@@ -58,6 +58,36 @@ pub(super) fn retitle(profile: &mut Profile, wanted: &str, engine: &str) {
     }
 }
 
+fn is_limit(knob: &str) -> bool {
+    knob.ends_with("_limit")
+}
+
+pub(super) fn has_limits(profile: &Profile) -> bool {
+    let knobs = profile.contenders.iter().flat_map(|it| it.machine_knobs.iter().flatten());
+    knobs.map(|(knob, _)| knob.as_str()).any(is_limit)
+}
+
+/// No title may then speak of a limit as if it were set.
+pub(super) fn lift_limits(profile: &mut Profile) {
+    if !has_limits(profile) {
+        return;
+    }
+    for contender in &mut profile.contenders {
+        contender.machine_knobs.take_if(|knobs| {
+            knobs.retain(|knob, _| !is_limit(knob));
+            knobs.is_empty()
+        });
+    }
+    let titles = profile.figures.iter_mut().flatten().filter_map(|figure| figure.title.as_mut());
+    for title in titles.chain([&mut profile.name]) {
+        if let Some((subject, _)) = title.split_once(" under ") {
+            *title = subject.trim_end_matches(',').into();
+        }
+    }
+    profile.name += " (without the study's limits)";
+    profile.description = None;
+}
+
 /// Returns false if nothing is left of what the figure picks by `key`.
 fn narrow(figure: &mut FigureSpec, key: &str, is_gone: &dyn Fn(&str) -> bool) -> bool {
     let Some(only) = figure.only.get_mut(key) else { return true };

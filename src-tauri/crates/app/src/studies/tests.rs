@@ -43,8 +43,13 @@ fn each_contender_of_each_study_can_run_alone_and_on_another_engine() {
             let whole = find(&study.letter).unwrap().profile(scale).unwrap();
             for contender in &whole.contenders {
                 let targets = [(contender.name.clone(), Some("mine".into()))].into();
-                let order =
-                    StudyOrder { study: study.letter.clone(), scale, targets, engines: [].into() };
+                let order = StudyOrder {
+                    study: study.letter.clone(),
+                    scale,
+                    targets,
+                    engines: [].into(),
+                    without_limits: false,
+                };
                 let mapped = map(&order, &candidates).unwrap();
                 let profile = mapped.profile.unwrap();
                 let names: Vec<_> = profile.contenders.iter().map(|it| it.name.clone()).collect();
@@ -108,8 +113,13 @@ fn one_server_is_never_proposed_as_two_machines_and_choosing_it_twice_is_warned_
     let candidates = [candidate("lab", Some("postgres"), 0)];
     let mapped = |choices: &[&str]| {
         let targets = choices.iter().map(|it| (it.to_string(), Some("lab".into()))).collect();
-        let order =
-            StudyOrder { study: "e".into(), scale: Scale::Published, targets, engines: [].into() };
+        let order = StudyOrder {
+            study: "e".into(),
+            scale: Scale::Published,
+            targets,
+            engines: [].into(),
+            without_limits: false,
+        };
         map(&order, &candidates).unwrap().mappings
     };
     let (first, second) = ("PostgreSQL", "PostgreSQL, machine 2");
@@ -117,4 +127,17 @@ fn one_server_is_never_proposed_as_two_machines_and_choosing_it_twice_is_warned_
     assert_eq!(mapped(&[])[second], Mapping::default());
     assert_eq!(mapped(&[second])[first], Mapping::default());
     assert!(mapped(&[first, second])[second].warning.as_ref().unwrap().contains("also the target"));
+}
+
+#[test]
+fn without_its_limits_a_study_sets_none_and_no_title_claims_one() {
+    for (letter, scale) in [("A", Scale::Laptop), ("D", Scale::Laptop), ("D", Scale::Published)] {
+        let mut profile = find(letter).unwrap().profile(scale).unwrap();
+        assert!(tailoring::has_limits(&profile));
+        tailoring::lift_limits(&mut profile);
+        assert!(profile.contenders.iter().all(|it| it.machine_knobs.is_none()));
+        let name = profile.name.strip_suffix(" (without the study's limits)").unwrap();
+        let titles = profile.figures.iter().flatten().filter_map(|it| it.title.as_deref());
+        assert!(titles.chain([name]).all(|it| !it.contains("limit") || it.starts_with("What")));
+    }
 }
