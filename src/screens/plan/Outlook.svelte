@@ -58,7 +58,7 @@
   {/each}
 </dl>
 
-<section class="card max-h-80 overflow-auto" aria-label="Matrix">
+<section class="card max-h-[max(20rem,100vh-30rem)] overflow-auto" aria-label="Matrix">
   {#each matrix(plan.cells) as block (block.title)}
     {const wide = $derived(block.clients.length <= MOST_WIDE_COLUMNS)}
     <table class="border-line not-first:border-t">

@@ -38,7 +38,11 @@
             <th class="number">Repeat</th>
             {#each scores as { title } (title)}<th class="number">{title}</th>{/each}
             {#if checked}<th>Checks</th>{/if}
-            {#if judged}<th>Limit</th>{:else if !scores.length}<th class="w-1/2">Outcome</th>{/if}
+            {#if judged}<th class="2xl:w-44 2xl:pl-8">Limit</th>{:else if !scores.length}<th
+                class="w-1/2"
+              >
+                Outcome
+              </th>{/if}
           </tr>
         </thead>
         <tbody>
@@ -93,7 +97,7 @@
                   </td>
                 {/if}
                 {#if judged}
-                  <td class="whitespace-nowrap" title={run.verdict?.summary}>
+                  <td class="whitespace-nowrap 2xl:pl-8" title={run.verdict?.summary}>
                     {run.verdict ? verdictLabels[run.verdict.kind] : ABSENT}
                   </td>
                 {:else if !scores.length}

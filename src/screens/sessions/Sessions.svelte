@@ -47,7 +47,7 @@
 {/if}
 {#if sessions.all.length}
   <div class="flex min-h-0 flex-1">
-    <aside class="flex w-72 shrink-0 flex-col border-r border-line">
+    <aside class="flex w-72 shrink-0 flex-col border-r border-line 2xl:w-96">
       <div class="p-3 pb-2">
         <SearchBox label="Search names, tags and notes" bind:value={query} />
       </div>

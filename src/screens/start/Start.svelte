@@ -50,8 +50,8 @@
   const postgres = $derived(installed.value?.find(({ engine }) => engine === 'postgres'));
 </script>
 
-<div class="flex flex-1 overflow-auto px-8 py-6">
-  <div class="m-auto flex w-full max-w-5xl flex-col gap-5">
+<div class="flex flex-1 overflow-auto px-8 py-4">
+  <div class="m-auto flex w-full max-w-5xl flex-col gap-4">
     <header>
       <h1 class="text-3xl font-semibold tracking-tight">DB Dyno</h1>
       <p class="mt-1.5 text-[15px] text-soft">

@@ -78,7 +78,7 @@
       {#if size.has_limits}
         <label class="-mt-1 mb-1 flex items-center gap-1.5 self-start text-soft">
           <input type="checkbox" bind:checked={withoutLimits} />
-          Run without the limit, which takes root
+          Run without the limit, where you lack root
         </label>
       {/if}
       <ProblemNote problem={installed.problem} />
