@@ -13,7 +13,8 @@ let gathering: ReturnType<typeof setTimeout> | undefined;
 function release(): void {
   clearTimeout(gathering);
   gathering = undefined;
-  for (const deliver of held.splice(0)) deliver();
+  // Each by itself, so that one that throws loses no other.
+  for (const deliver of held.splice(0)) queueMicrotask(deliver);
 }
 
 function follow<Event extends { type: string }>(

@@ -7,6 +7,7 @@ import { notices } from './notices.svelte';
 /** The profiles that wait for their turn. The app starts them, whatever the page is showing. */
 class Queue {
   isOpen = $state(false);
+  wasUnreadable = false;
   #known = $state.raw<Snapshot>({ entries: [], is_paused: true, starting: null });
   #asked = 0;
   readonly waiting = $derived(this.#known.entries.filter(({ refusal }) => !refusal));
@@ -19,8 +20,10 @@ class Queue {
   async refresh(): Promise<void> {
     const asked = ++this.#asked;
     // The session list, which is asked with it, says what is wrong with the store.
-    const fresh = await call('queue', {}).catch(() => this.#known);
-    if (asked !== this.#asked || JSON.stringify(fresh) === JSON.stringify(this.#known)) return;
+    const fresh = await call('queue', {}).catch(() => undefined);
+    if (asked !== this.#asked) return;
+    this.wasUnreadable = !fresh;
+    if (!fresh || JSON.stringify(fresh) === JSON.stringify(this.#known)) return;
     const { waiting, isPaused } = this;
     this.#known = fresh;
     if (this.isOpen) return;

@@ -33,7 +33,10 @@ class Sessions {
   /** Returns the function that stops watching. */
   watch(): () => void {
     const stopListening = onListsChanged(() => void this.refresh());
-    const retry = () => this.listing.problem && !this.listing.busy && this.refresh();
+    // An entry can be tried and refused again between two of the backend's looks.
+    const isInDoubt = () =>
+      this.listing.problem || queue.wasUnreadable || (queue.isGoing && !this.runningHere);
+    const retry = () => isInDoubt() && !this.listing.busy && this.refresh();
     const timer = setInterval(retry, RETRY_MS);
     return () => {
       stopListening();

@@ -71,10 +71,7 @@
   const tracesWith = ([own, other]: PanelLine[][] = []) =>
     tracesOf(joined(shown, own), overlaid && joined(overlaid, otherPages && other), palette);
 
-  const drawn = new Excerpt(
-    () => (isPaged && inView ? wish(axis, stepsFor(width)) : undefined),
-    true,
-  );
+  const drawn = new Excerpt(() => (isPaged && inView ? wish(axis, stepsFor(width)) : undefined));
   const traces = $derived(tracesWith(drawn.answer?.lines));
   const blank = $derived(shown.lines.every(({ points }) => points.every(([, y]) => y === null)));
   const newest = $derived(Math.max(0, ...shown.lines.map(({ points }) => points.at(-1)?.[0] ?? 0)));

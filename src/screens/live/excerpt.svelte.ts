@@ -1,19 +1,13 @@
 import { asProblem } from '$lib/backend/call';
 import type { PanelLine, Problem } from '$lib/backend/types';
 import { read, type Wish } from './pages';
+import { afterUrgentWork, urgently } from './urgency';
 
 interface Answer {
   asked: string;
   wish: Wish;
   lines: PanelLine[][];
   problem?: Problem;
-}
-
-const urgentReads = new Set<Promise<unknown>>();
-
-async function urgentOnesPainted(): Promise<void> {
-  while (urgentReads.size) await Promise.all(urgentReads);
-  await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
 }
 
 /** Reads from a long run's pages whatever is wished for last, one request at a time. */
@@ -25,17 +19,13 @@ export class Excerpt {
   readonly #asked = $derived.by(() => JSON.stringify(this.#wish() ?? null));
 
   /** Only while a component is being set up. One that is not urgent lets all that are go first. */
-  constructor(wish: () => Wish | undefined, isUrgent: boolean) {
+  constructor(wish: () => Wish | undefined, isUrgent = true) {
     this.#wish = wish;
     $effect(() => {
       if (!this.isAwaited || this.#isReading) return;
       this.#isReading = true;
-      const reading = isUrgent ? this.#read() : urgentOnesPainted().then(() => this.#read());
-      if (isUrgent) urgentReads.add(reading);
-      void reading.finally(() => {
-        urgentReads.delete(reading);
-        this.#isReading = false;
-      });
+      const turn = isUrgent ? urgently : afterUrgentWork;
+      void turn(() => this.#read()).finally(() => (this.#isReading = false));
     });
   }
 
