@@ -1,6 +1,6 @@
 // Twelve hours of TPC-C on eight machines: recorded at speed under an open window, then reopened.
 
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { descendants, sleep, until } from '../../../tests/support';
 import type { Desktop } from '../../../tests/window/desktop';
@@ -40,6 +40,15 @@ function megabytesOf(pids: number[]): number {
   return (pids.reduce((sum, pid) => sum + kilobytes(pid), 0) * 1024) / 1e6;
 }
 
+/** Since the last call. Ticks are packed once a minute, so readings in step would miss the peaks. */
+function peakMegabytesOf(pid: number): number {
+  const kilobytes = Number(
+    /^VmHWM:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1],
+  );
+  writeFileSync(`/proc/${pid}/clear_refs`, '5');
+  return (kilobytes * 1024) / 1e6;
+}
+
 function flatness(subject: string, readings: Reading[], seconds: number): Finding {
   const peak = (from: number, to: number) =>
     Math.max(
@@ -73,7 +82,7 @@ async function record(folder: string, settings: EnduranceSettings): Promise<Find
         percent = cpuPercent(desktop, CPU_SECONDS);
       }
       if (word === 'summary' || number === seconds) return;
-      recorder.push({ second: number, megabytes: megabytesOf([pid]) });
+      recorder.push({ second: number, megabytes: peakMegabytesOf(pid) });
       window.push({ second: number, megabytes: megabytesOf([app, ...descendants(app)]) });
     });
     await until('the panels', () => page.script(`return ${PANELS_DRAWN}`));

@@ -3,7 +3,10 @@
 use std::{collections::VecDeque, ops::Range};
 
 pub(super) const BLOCK_SECONDS: usize = u64::BITS as usize;
-const RECENT_SECONDS: usize = 10 * BLOCK_SECONDS;
+/// Ten whole ones, and the one that is being filled.
+const RECENT_BLOCKS: usize = 11;
+/// Doubling would leave up to half of a long run's room unused.
+const SPARE_BLOCKS: usize = 64;
 
 #[derive(Clone, Copy, Default)]
 struct Block {
@@ -12,10 +15,21 @@ struct Block {
     sum: f64,
 }
 
+impl Block {
+    /// How many of its values come before that second's.
+    fn place_of(&self, second: usize) -> usize {
+        (self.present & (bit_of(second) - 1)).count_ones() as usize
+    }
+}
+
+fn bit_of(second: usize) -> u64 {
+    1 << (second % BLOCK_SECONDS)
+}
+
 pub(super) struct Track {
     blocks: Vec<Block>,
-    /// From `first` on, with NaN for a gap.
-    recent: VecDeque<f32>,
+    /// For each block from `first` on, the values that it has.
+    recent: VecDeque<Vec<f32>>,
     first: usize,
     /// It forgets no second.
     is_whole: bool,
@@ -28,39 +42,43 @@ impl Track {
 
     /// `change` is given NaN if the second has no value yet.
     pub fn update(&mut self, second: usize, change: impl FnOnce(f32) -> f32) {
-        let (index, bit) = (second / BLOCK_SECONDS, 1 << (second % BLOCK_SECONDS));
+        let index = second / BLOCK_SECONDS;
         if self.blocks.len() <= index {
-            self.blocks.resize(index + 1, Block::default());
-        }
-        if !self.is_whole && second >= self.first + RECENT_SECONDS {
-            let first = second + 1 - RECENT_SECONDS;
-            self.recent.drain(..self.recent.len().min(first - self.first));
-            self.first = first;
+            self.reach(index + 1);
         }
         let old = self.value(second);
         let new = change(old.map_or(f32::NAN, |old| old as f32));
         if new.is_nan() {
             return;
         }
-        if let Some(place) = second.checked_sub(self.first) {
-            if self.recent.len() <= place {
-                self.recent.resize(place + 1, f32::NAN);
-            }
-            self.recent[place] = new;
-        }
         let block = &mut self.blocks[index];
-        block.present |= bit;
+        if let Some(values) = index.checked_sub(self.first).map(|at| &mut self.recent[at]) {
+            match old {
+                Some(_) => values[block.place_of(second)] = new,
+                None => values.insert(block.place_of(second), new),
+            }
+        }
+        block.present |= bit_of(second);
         block.sum += f64::from(new) - old.unwrap_or(0.0);
+    }
+
+    fn reach(&mut self, blocks: usize) {
+        if blocks > self.blocks.capacity() {
+            self.blocks.reserve_exact(blocks - self.blocks.len() + SPARE_BLOCKS);
+        }
+        self.blocks.resize(blocks, Block::default());
+        let first = if self.is_whole { 0 } else { blocks.saturating_sub(RECENT_BLOCKS) };
+        self.recent.drain(..self.recent.len().min(first - self.first));
+        self.recent.resize(blocks - first, Vec::new());
+        self.first = first;
     }
 
     /// For a second that is forgotten, the mean of its block.
     pub fn value(&self, second: usize) -> Option<f64> {
-        let block = self.blocks.get(second / BLOCK_SECONDS)?;
-        if block.present & (1 << (second % BLOCK_SECONDS)) == 0 {
-            return None;
-        }
-        Some(match second.checked_sub(self.first) {
-            Some(place) => self.recent[place].into(),
+        let index = second / BLOCK_SECONDS;
+        let block = self.blocks.get(index).filter(|block| block.present & bit_of(second) != 0)?;
+        Some(match index.checked_sub(self.first) {
+            Some(at) => self.recent[at][block.place_of(second)].into(),
             None => block.sum / f64::from(block.present.count_ones()),
         })
     }
@@ -93,12 +111,24 @@ mod tests {
                 track.update(second, |_| (second % 1000) as f32);
             }
         }
-        assert_eq!(brief.recent.len(), RECENT_SECONDS);
+        assert_eq!(brief.recent.len(), RECENT_BLOCKS);
         let range = BLOCK_SECONDS..43_190;
         for index in 0..700 {
             assert_eq!(brief.part(index, &range), whole.part(index, &range), "block {index}");
         }
         assert_eq!([70, 77].map(|second| whole.value(second)), [Some(70.0), None]);
         assert_eq!([43_199, 77].map(|second| brief.value(second)), [Some(199.0), None]);
+    }
+
+    #[test]
+    fn seconds_in_any_order_and_given_twice_are_each_read_back() {
+        let (mut track, mut given) = (Track::new(true), [None; 1000]);
+        // The squares leave gaps, and come to most of the other seconds several times.
+        for turn in 0..700 {
+            let second = turn * turn % given.len();
+            track.update(second, |old| old.max(0.0) + turn as f32);
+            *given[second].get_or_insert(0.0) += turn as f64;
+        }
+        assert_eq!(Vec::from_iter((0..given.len()).map(|second| track.value(second))), given);
     }
 }

@@ -114,4 +114,6 @@ fn for_writing(path: &Path) -> SqliteConnectOptions {
         .journal_mode(SqliteJournalMode::Wal)
         // Safe against a killed process, and it adds no fsync to a disk that is being measured.
         .synchronous(SqliteSynchronous::Normal)
+        // In KiB. A long run would fill each connection's 2 MB with ticks that it never reads again.
+        .pragma("cache_size", "-256")
 }
