@@ -28,6 +28,8 @@ test('a profile’s figure is edited and saved, and opens again as it was saved'
 
   const page = await desktop.open();
   await visit(page, 'Targets');
+  // The cards grow when their tests answer, and a click at that moment would miss.
+  for (const card of ['quick-start', 'local']) await page.in(card).see('Passed');
   await page.in('local').click('Rated limits');
   await page.fill('Price a year', '500');
   await page.click('Save limits');
