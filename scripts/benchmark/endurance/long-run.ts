@@ -6,6 +6,7 @@ import { descendants, sleep, until } from '../../../tests/support';
 import type { Desktop } from '../../../tests/window/desktop';
 import type { Page } from '../../../tests/window/page';
 import { visit } from '../../../tests/window/steps';
+import { highWaterMegabytes } from '../memory';
 import type { Finding } from '../rounds';
 import { type EnduranceSettings, TPCC, dataFolder, recording, replay } from './stores';
 import { PANELS_DRAWN, cpuPercent, onDesktop, timed, typicallyUnder, under } from './window';
@@ -42,11 +43,9 @@ function megabytesOf(pids: number[]): number {
 
 /** Since the last call. Ticks are packed once a minute, so readings in step would miss the peaks. */
 function peakMegabytesOf(pid: number): number {
-  const kilobytes = Number(
-    /^VmHWM:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1],
-  );
+  const megabytes = highWaterMegabytes(pid);
   writeFileSync(`/proc/${pid}/clear_refs`, '5');
-  return (kilobytes * 1024) / 1e6;
+  return megabytes;
 }
 
 function flatness(subject: string, readings: Reading[], seconds: number): Finding {
