@@ -59,7 +59,7 @@ impl Mapping {
             notes: Vec::new(),
         };
         mapping.settle_values(name, grid, layout);
-        for (Column { heading, role, .. }, is_chosen) in mapping.columns.iter().zip(is_chosen) {
+        for (Column { heading, role, .. }, is_chosen) in mapping.columns.iter().zip(&is_chosen) {
             let read_as = match (role, heading.to_lowercase().as_str()) {
                 (Tps, "throughput" | "吞吐" | "吞吐量") => "TPS",
                 (Param, _) if Heading::of(heading).role.is_none() => "an option of the runs",
@@ -70,18 +70,17 @@ impl Mapping {
                 .notes
                 .extend((!is_chosen).then(|| format!("\"{heading}\" is read as {read_as}.")));
         }
-        mapping.mention_ignored_shares(grid, layout);
+        mapping.mention_ignored_shares(grid, &is_chosen);
         Ok(mapping)
     }
 
     /// A share of writes and a share of CPU look alike, and only the first tells runs apart.
-    fn mention_ignored_shares(&mut self, grid: &Grid, layout: &TableLayout) {
+    fn mention_ignored_shares(&mut self, grid: &Grid, is_chosen: &[bool]) {
         if self.has(Elapsed) || self.has(Value) {
             return;
         }
         for (at, Column { heading, role, .. }) in self.columns.iter().enumerate() {
-            let is_chosen = || layout.columns.keys().any(|key| find_column(grid, key) == Ok(at));
-            if *role == Ignored && mostly(grid, at, is_percentage) && !is_chosen() {
+            if *role == Ignored && !is_chosen[at] && mostly(grid, at, is_percentage) {
                 self.notes.push(format!(
                     "\"{heading}\" is left out. If it is an option of the runs, say so, or rows \
                      that differ only in it count as repeats."
