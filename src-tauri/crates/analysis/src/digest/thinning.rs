@@ -1,7 +1,7 @@
 //! Fewer points for a stretch of a panel. Each one that is kept is a real second, and no spike or
 //! gap is lost.
 
-use std::{collections::BTreeMap, ops::Range};
+use std::ops::Range;
 
 use dbdyno_model::{PageLines, PanelLine, PanelTopic, Point, series::WAIT_CLASSES};
 
@@ -40,7 +40,7 @@ impl Stretch {
     }
 
     /// `pages` are of one panel, in the order in which they were turned.
-    pub fn of(&self, pages: impl IntoIterator<Item = PageLines>) -> Vec<PanelLine> {
+    pub fn of(&self, pages: Vec<PageLines>) -> Vec<PanelLine> {
         let (mut lines, mut topic) = (Vec::new(), None);
         for mut page in pages {
             for line in &mut page.lines {
@@ -104,16 +104,21 @@ fn is_idle(line: &PanelLine) -> bool {
 }
 
 pub(crate) fn totals(lines: &[PanelLine]) -> Vec<Point> {
-    let mut totals = BTreeMap::<u64, Point>::new();
+    // The longest line nearly always has every time, so that none is left to insert.
+    let longest = lines.iter().map(|line| &line.points).max_by_key(|points| points.len());
+    let mut totals: Vec<Point> = longest.into_iter().flatten().map(|it| (it.0, None)).collect();
     for line in lines {
-        let weight = f64::from(!is_idle(line));
+        let (weight, mut place) = (f64::from(!is_idle(line)), 0);
         for &(seconds, value) in &line.points {
-            // Times are never negative, so their bits have their order.
-            let (_, total) = totals.entry(seconds.to_bits()).or_insert((seconds, None));
+            place += totals[place..].iter().take_while(|total| total.0 < seconds).count();
+            if totals.get(place).is_none_or(|total| total.0 != seconds) {
+                totals.insert(place, (seconds, None));
+            }
+            let (_, total) = &mut totals[place];
             *total = value.map(|value| total.unwrap_or(0.0) + weight * value).or(*total);
         }
     }
-    totals.into_values().collect()
+    totals
 }
 
 fn point_at(PanelLine { points, .. }: &PanelLine, seconds: f64) -> Option<Point> {
@@ -169,7 +174,7 @@ mod tests {
     /// From the coarse lines, which must give what the fine ones do.
     fn overview(pages: Vec<PageLines>) -> Vec<PanelLine> {
         let stretch = Stretch::new(0.0, SECONDS.into(), Some(150));
-        let thinned = stretch.of(pages.iter().map(coarse));
+        let thinned = stretch.of(pages.iter().map(coarse).collect());
         assert_eq!(thinned, stretch.of(pages));
         assert!(thinned.iter().all(|line| line.points.len() <= 310));
         thinned
@@ -200,5 +205,17 @@ mod tests {
         assert!(lines[1].points.contains(&(5001.0, Some(50.0))));
         let times = |line: &PanelLine| Vec::from_iter(line.points.iter().map(|point| point.0));
         assert_eq!(times(&lines[0]), times(&lines[1]));
+    }
+
+    #[test]
+    fn a_total_has_each_time_that_any_line_has() {
+        let line = |points: &[Point]| PanelLine { label: "cpu".into(), points: points.into() };
+        let lines = [
+            line(&[(1.0, Some(1.0)), (4.0, Some(2.0)), (6.0, None)]),
+            line(&[(2.0, Some(10.0)), (3.0, None), (4.0, Some(20.0)), (5.0, Some(30.0))]),
+        ];
+        let (times, sums): (Vec<_>, Vec<_>) = totals(&lines).into_iter().unzip();
+        assert_eq!(times, [1.0, 2.0, 3.0, 4.0, 5.0, 6.0]);
+        assert_eq!(sums, [Some(1.0), Some(10.0), None, Some(22.0), Some(30.0), None]);
     }
 }

@@ -164,7 +164,7 @@ async fn a_stored_run_is_digested_once_for_each_version_and_every_zoom_keeps_its
         let stretch = Stretch::new(from, to, Some(steps));
         for Panel { id, topic, lines, .. } in whole.panels.clone() {
             let zoomed = app.panel_points("s.1", &id, (from, to), Some(steps)).await.unwrap();
-            assert_eq!(zoomed, stretch.of([PageLines { topic, lines }]), "{id} from {from}");
+            assert_eq!(zoomed, stretch.of(vec![PageLines { topic, lines }]), "{id} from {from}");
             let has = |line: usize, point| zoomed[line].points.contains(&point);
             assert!(zoomed.iter().all(|line| line.points.len() <= 4 * (steps as usize + 3)));
             match topic {

@@ -1,15 +1,16 @@
 //! The digests of long runs: pages of their panels, and the updates since the last page.
 
+mod packing;
+
 use std::io;
 
 use dbdyno_model::{
-    Histogram, Latencies, Page, PageLines, PanelLine, PanelTopic, Problem, ProblemCode, Result,
-    Run, TimelineUpdate,
+    Histogram, Latencies, Page, PageLines, Problem, ProblemCode, Result, Run, TimelineUpdate,
 };
-use serde::{Serialize, de::DeserializeOwned};
 use sqlx::SqliteConnection;
 
-use crate::{Store, chunk, error::Explain, to_json};
+use crate::{Store, error::Explain, to_json};
+use packing::{pack, pack_page, unpack, unpack_pages};
 
 /// Bounds the memory of one read.
 const UPDATES_PER_READ: i64 = 64;
@@ -34,9 +35,6 @@ pub struct DigestStep {
     /// The last step has the run as it has ended.
     pub ending: Option<(Run, Latencies)>,
 }
-
-/// Each line as its label, the steps between its times in milliseconds, and its values.
-type PageAtRest = (PanelTopic, Vec<(String, Vec<i64>, Vec<Option<f64>>)>);
 
 impl Store {
     /// That of another analysis version counts as none.
@@ -96,8 +94,8 @@ impl Store {
             .await
             .explain(self)?;
             for (id, paging, data) in &rows {
-                let update =
-                    TimelineUpdate { paging: *paging, ..self.unpack_cache(run, data).await? };
+                let update = self.unless_damaged(run, unpack(data)).await?;
+                let update = TimelineUpdate { paging: *paging, ..update };
                 match &mut all {
                     Some(all) if all.paging == update.paging => all.absorb(update),
                     _ => all = Some(update),
@@ -130,11 +128,7 @@ impl Store {
         .fetch_all(&self.pool)
         .await
         .explain(self)?;
-        let mut pages = Vec::new();
-        for data in &rows {
-            pages.push(from_rest(self.unpack_cache(run, data).await?));
-        }
-        Ok(pages)
+        self.unless_damaged(run, unpack_pages(&rows)).await
     }
 
     /// Absent until the digest is whole.
@@ -146,14 +140,14 @@ impl Store {
                 .await
                 .explain(self)?;
         let Some(data) = data else { return Ok(None) };
-        let pairs: Vec<(Option<String>, Histogram)> = self.unpack_cache(run, &data).await?;
+        let pairs: Vec<(Option<String>, Histogram)> =
+            self.unless_damaged(run, unpack(&data)).await?;
         Ok(Some(pairs.into_iter().collect()))
     }
 
     /// A digest that is damaged is thrown away, so that it is made again.
-    async fn unpack_cache<T: DeserializeOwned>(&self, run: &str, data: &[u8]) -> Result<T> {
-        let cause = match zstd::decode_all(data).and_then(|json| Ok(serde_json::from_slice(&json)?))
-        {
+    async fn unless_damaged<T>(&self, run: &str, unpacked: io::Result<T>) -> Result<T> {
+        let cause = match unpacked {
             Ok(value) => return Ok(value),
             Err(cause) => cause,
         };
@@ -180,7 +174,7 @@ impl Rows {
             let times = || fine.lines.iter().flat_map(|line| &line.points).map(|point| point.0);
             let (first, last) = (times().fold(f64::MAX, f64::min), times().fold(0.0, f64::max));
             for (is_coarse, lines) in [(false, fine), (true, coarse)] {
-                rows.pages.push((panel.clone(), is_coarse, first, last, pack(&to_rest(lines))?));
+                rows.pages.push((panel.clone(), is_coarse, first, last, pack_page(lines)?));
             }
         }
         if let Some((update, stands_alone)) = update {
@@ -222,32 +216,4 @@ impl Rows {
             .await
             .map(drop)
     }
-}
-
-fn pack(value: &impl Serialize) -> io::Result<Vec<u8>> {
-    chunk::compress(&serde_json::to_vec(value)?)
-}
-
-fn to_rest(PageLines { topic, lines }: PageLines) -> PageAtRest {
-    let line = |PanelLine { label, points }| {
-        let mut last = 0;
-        let step = |(seconds, value): (f64, _)| {
-            let ms = (seconds * 1e3).round() as i64;
-            (ms - std::mem::replace(&mut last, ms), value)
-        };
-        let (steps, values) = points.into_iter().map(step).unzip();
-        (label, steps, values)
-    };
-    (topic, lines.into_iter().map(line).collect())
-}
-
-fn from_rest((topic, lines): PageAtRest) -> PageLines {
-    let line = |(label, steps, values): (String, Vec<i64>, Vec<Option<f64>>)| {
-        let times = steps.into_iter().scan(0, |ms, step| {
-            *ms += step;
-            Some(*ms as f64 / 1e3)
-        });
-        PanelLine { label, points: times.zip(values).collect() }
-    };
-    PageLines { topic, lines: lines.into_iter().map(line).collect() }
 }
