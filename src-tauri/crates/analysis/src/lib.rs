@@ -40,7 +40,7 @@ pub use whole_seconds::WholeSeconds;
 
 /// Stored summaries and digests carry this stamp. Raise it with any change to what `Tally` or
 /// `Timeline` computes, and they are computed again.
-pub const ANALYSIS_VERSION: u32 = 7;
+pub const ANALYSIS_VERSION: u32 = 8;
 
 /// Six significant digits are more than any run can claim, and keep binary noise out of exports.
 fn tidy(value: f64) -> f64 {

@@ -22,13 +22,14 @@ const LEAST_SECONDS_OF_SPACE: usize = 30;
 const DAY: f64 = 86_400.0;
 
 pub(crate) fn of_run(scene: &Scene<'_>) -> Vec<Finding> {
+    let tps = scene.clients.values(TPS, &[]).flatten();
     // A second without a figure is no dip.
-    let tps = Option::<Vec<_>>::from_iter(scene.clients.values(TPS, &[])).unwrap_or_default();
+    let is_unbroken = scene.clients.count(TPS) == scene.clients.range.len();
     let mut findings = Vec::new();
     // Paced transactions come at random, so their counts scatter more.
     let least = if scene.subject.is_paced { 5.0 * LEAST_TPS } else { LEAST_TPS };
-    if tps.iter().any(|tps| *tps >= least) {
-        findings.extend(dips::find(scene, &tps).into_iter().chain(level_shift(scene, &tps)));
+    if is_unbroken && tps.clone().any(|tps| tps >= least) {
+        findings.extend(dips::find(scene).into_iter().chain(level_shift(scene, tps)));
     }
     for source in scene.tracks.sources() {
         let view = scene.tracks.view(source.clone(), scene.clients.range.clone());
@@ -44,21 +45,22 @@ pub(crate) fn of_run(scene: &Scene<'_>) -> Vec<Finding> {
 }
 
 /// The one split that explains most of the variance, if the two sides are far apart.
-fn level_shift(scene: &Scene<'_>, tps: &[f64]) -> Option<Finding> {
-    let (all, count) = (tps.iter().sum::<f64>(), tps.len() as f64);
-    let splits = tps.iter().scan(0.0, |sum, tps| {
+fn level_shift(scene: &Scene<'_>, tps: impl Iterator<Item = f64> + Clone) -> Option<Finding> {
+    let seconds = scene.clients.range.len();
+    let (all, count) = (tps.clone().sum::<f64>(), seconds as f64);
+    let splits = tps.clone().scan(0.0, |sum, tps| {
         *sum += tps;
         Some(*sum)
     });
     let (explained, at, before, after) = (splits.zip(1usize..))
-        .filter(|(_, at)| *at >= LEAST_SECONDS && at + LEAST_SECONDS <= tps.len())
+        .filter(|(_, at)| *at >= LEAST_SECONDS && at + LEAST_SECONDS <= seconds)
         .map(|(sum, at)| {
             let (left, right) = (at as f64, count - at as f64);
             let (before, after) = (sum / left, (all - sum) / right);
             (left * right / count * (before - after).powi(2), at, before, after)
         })
         .max_by(|a, b| a.0.total_cmp(&b.0))?;
-    let variation: f64 = tps.iter().map(|tps| (tps - all / count).powi(2)).sum();
+    let variation: f64 = tps.clone().map(|tps| (tps - all / count).powi(2)).sum();
     if explained <= 0.7 * variation || before.min(after) > 0.75 * before.max(after) {
         return None;
     }
@@ -69,10 +71,10 @@ fn level_shift(scene: &Scene<'_>, tps: &[f64]) -> Option<Finding> {
     };
     let verb = if after < before { "falls" } else { "rises" };
     // A step explains three quarters of a steady slope too.
-    if explained_by_slope(tps) > explained {
-        let tenth = tps.len() / 10;
+    if explained_by_slope(tps.clone(), seconds) > explained {
+        let tenth = seconds / 10;
         let [first, last] =
-            [&tps[..tenth], &tps[tps.len() - tenth..]].map(|part| mean(part.iter().copied()));
+            [0, seconds - tenth].map(|from| mean(tps.clone().skip(from).take(tenth)));
         let (first, last) = (number(first?), number(last?));
         return Some(finding(format!(
             "The run is not steady: TPS {verb} gradually, from {first} to {last}."
@@ -97,17 +99,18 @@ fn level_shift(scene: &Scene<'_>, tps: &[f64]) -> Option<Finding> {
 }
 
 /// The sum of squares that a least-squares line accounts for.
-fn explained_by_slope(values: &[f64]) -> f64 {
-    let offsets = || (0..values.len()).map(|at| at as f64 - (values.len() - 1) as f64 / 2.0);
+fn explained_by_slope(values: impl Iterator<Item = f64>, count: usize) -> f64 {
+    let offsets = || (0..count).map(|at| at as f64 - (count - 1) as f64 / 2.0);
     let product: f64 = offsets().zip(values).map(|(offset, value)| offset * value).sum();
     product.powi(2) / offsets().map(|offset| offset * offset).sum::<f64>()
 }
 
 /// The means of three equal parts, and the seconds between the first's middle and the last's.
-fn thirds(values: &[Option<f64>]) -> Option<([f64; 3], f64)> {
-    let length = Some(values.len() / 3).filter(|_| values.len() >= 2 * LEAST_SECONDS)?;
+fn thirds(view: &View<'_>, name: &str, labels: &[(&str, &str)]) -> Option<([f64; 3], f64)> {
+    let seconds = view.range.len();
+    let length = Some(seconds / 3).filter(|_| seconds >= 2 * LEAST_SECONDS)?;
     let [first, second, third] =
-        [0, 1, 2].map(|part| mean(values[part * length..][..length].iter().flatten().copied()));
+        [0, 1, 2].map(|part| view.part(part * length, length).mean(name, labels));
     Some(([first?, second?, third?], 2.0 * length as f64))
 }
 
@@ -119,7 +122,7 @@ fn growing_lag(engine: &View<'_>, node: &str, source: &TickSource) -> Vec<Findin
     let of_replica = |name: Option<&str>| {
         let labels: Vec<_> =
             [(STATE, "replay")].into_iter().chain(name.map(|name| (REPLICA, name))).collect();
-        let ([first, second, third], span) = thirds(&engine.values(REPLICA_LAG_SECONDS, &labels))?;
+        let ([first, second, third], span) = thirds(engine, REPLICA_LAG_SECONDS, &labels)?;
         let message = format!(
             "The run cannot be sustained: the replay lag of {} grows from {} s to {} s, by {} s each minute.",
             name.unwrap_or(node),
@@ -145,7 +148,7 @@ fn filling_disks(
     source: &TickSource,
 ) -> Vec<Finding> {
     let of_mount = |mount: &str| {
-        let ([first, second, third], span) = thirds(&machine.values(FREE_BYTES, &[(MOUNT, mount)]))
+        let ([first, second, third], span) = thirds(machine, FREE_BYTES, &[(MOUNT, mount)])
             .filter(|_| machine.range.len() >= LEAST_SECONDS_OF_SPACE)?;
         // A log that has reached its size stops growing, so the loss must not be fading.
         let rate = Some((first - third) / span)

@@ -21,7 +21,7 @@ pub(crate) fn table(scene: &Scene<'_>) -> Option<WalTable> {
     let cut_off = scene.clients.values(CUT_OFF, &[]);
     let seconds = scene.clients.sum(SPAN_SECONDS, &[]);
     // A server that answers neither us nor its clients writes nothing for them.
-    let down = (cut_off.iter().zip(engine.values(WAL_BYTES_PER_SECOND, &[])))
+    let down = (cut_off.zip(engine.values(WAL_BYTES_PER_SECOND, &[])))
         .filter(|(cut_off, bytes)| cut_off.is_some() && bytes.is_none())
         .count();
     let up = (1.0 - down as f64 / seconds).max(0.0);
@@ -58,9 +58,7 @@ fn of_means(scene: &Scene<'_>) -> Option<WalLatency> {
     let mut counts: Vec<_> = (0..=BUCKETS).map(|ms| (label(ms), 0.0)).collect();
     let [times, writes] =
         [WAL_TIME_MS_PER_SECOND, WAL_WRITES_PER_SECOND].map(|name| scene.engine.values(name, &[]));
-    for (time, writes) in
-        times.into_iter().zip(writes).filter_map(|(time, writes)| time.zip(writes))
-    {
+    for (time, writes) in times.zip(writes).filter_map(|(time, writes)| time.zip(writes)) {
         counts[((time / writes) as usize).min(BUCKETS)].1 += f64::from(writes > 0.0);
     }
     shares("Spread of per-second means", counts)

@@ -17,18 +17,21 @@ fn run(contender: &str, clients: u32) -> Run {
 
 /// `second` gives the TPS, and the samples of the engine and of a machine.
 fn summary(second: impl Fn(u64) -> (u64, Vec<Sample>)) -> Summary {
-    summary_with_tail(second, |_| 5)
+    summary_of(60, second, |_| 5)
 }
 
 /// `tail_ms` gives the latency of each second's slowest tenth.
-fn summary_with_tail(
+fn summary_of(
+    duration_seconds: u32,
     second: impl Fn(u64) -> (u64, Vec<Sample>),
     tail_ms: impl Fn(u64) -> u64,
 ) -> Summary {
     let profile = json!({ "version": 1, "name": "n", "contenders": [], "workloads": [] });
     let setup = json!({ "dbdyno_version": "0", "profile": profile, "targets": {}, "machines": {} });
-    let mut tally = Tally::new(&run("A", 1), &from_value(setup).unwrap());
-    for index in 0..60 {
+    let mut run = run("A", 1);
+    run.cell.duration_seconds = duration_seconds;
+    let mut tally = Tally::new(&run, &from_value(setup).unwrap());
+    for index in 0..duration_seconds.into() {
         let (transactions, samples) = second(index);
         let tick = |source| Tick::new(source, index, (index + 1) * 1000, 1000);
         let mut load = tick(TickSource::Load("local".into()));
@@ -78,10 +81,7 @@ fn spikes_of_the_tail_line_up_though_throughput_holds() {
         (1000, gauges.map(|(name, value)| Sample::new(name, &[], value)).into())
     };
     let spikes = |from: u64| {
-        summary_with_tail(
-            age,
-            |second| if (from..from + 4).contains(&(second % 20)) { 80 } else { 5 },
-        )
+        summary_of(60, age, |second| if (from..from + 4).contains(&(second % 20)) { 80 } else { 5 })
     };
     assert_eq!(
         said(&spikes(0).findings),
@@ -120,6 +120,10 @@ fn lag_that_grows_is_reported_and_lag_that_stays_is_not() {
     assert!(said(&growing.findings).ends_with("by 30 s each minute."), "{:?}", growing.findings);
     assert_eq!(summary(|_| (1000, lag(9.0))).findings, []);
     assert_eq!(summary(|second| (1000, lag(second.min(25) as f64))).findings, []);
+
+    // Means of a minute would spread the first burst into the middle third.
+    let burst = |second| if second >= 2400 && second % 600 < 30 { 30.0 } else { 0.0 };
+    assert_eq!(summary_of(3600, |second| (1000, lag(burst(second))), |_| 5).findings, []);
 }
 
 #[test]
@@ -128,6 +132,12 @@ fn a_disk_that_fills_is_given_its_time_and_one_that_has_stopped_filling_is_not()
         |lost: u64| vec![Sample::new(FREE_BYTES, &[(MOUNT, "/wal")], 108.5e9 - lost as f64 * 1e7)];
     assert!(said(&summary(|second| (1000, free(second))).findings).ends_with("full in about 3 h."));
     assert_eq!(summary(|second| (1000, free(second.min(25)))).findings, []);
+    let long = summary_of(3600, |second| (1000, free(second)), |_| 5);
+    assert!(
+        said(&long.findings).contains("loses 10 MB of free space a second"),
+        "{:?}",
+        long.findings
+    );
 
     let log = [
         (WAL_BYTES_PER_SECOND, 1e7),

@@ -1,5 +1,6 @@
 //! A run's series over time, for whatever needs to look back.
 
+mod past;
 mod track;
 mod wanted;
 
@@ -12,7 +13,7 @@ use dbdyno_model::{
     Cell, HistogramBuilder, NodeRecord, OperationTick, Scoring, Series, Tick, TickSource,
 };
 
-use track::{BLOCK_SECONDS, Track};
+use track::{BLOCK_SECONDS, Track, blocks_of, places_in};
 
 /// Of the load, over all its machines, without analytical queries.
 pub(crate) const TPS: &str = "tps";
@@ -48,6 +49,11 @@ pub(crate) struct View<'a> {
     source: TickSource,
     pub range: Range<usize>,
 }
+
+/// One for each second. They are gone through again rather than held, since a run may be long.
+pub(crate) trait Values: Iterator<Item = Option<f64>> + Clone {}
+
+impl<T: Iterator<Item = Option<f64>> + Clone> Values for T {}
 
 pub(crate) fn all_load() -> TickSource {
     TickSource::Load(String::new())
@@ -147,16 +153,26 @@ impl Tracks {
 }
 
 impl<'a> View<'a> {
+    /// `after` counts from its own first second.
+    pub fn part(&self, after: usize, seconds: usize) -> Self {
+        let start = self.range.start + after;
+        Self { range: start..start + seconds, ..self.clone() }
+    }
+
     /// For each second, the sum of the series that have these labels. Unless they are read by the
     /// second, old values are evened out, and only their gaps are exact.
-    pub fn values(&self, name: &str, labels: &[(&str, &str)]) -> Vec<Option<f64>> {
-        let mut sums = vec![None; self.range.len()];
-        for (_, track) in self.matching(name, labels) {
-            for (sum, second) in sums.iter_mut().zip(self.shifted()) {
-                *sum = track.value(second).map(|value| sum.unwrap_or(0.0) + value).or(*sum);
+    pub fn values(&self, name: &str, labels: &[(&str, &str)]) -> impl Values + use<'a> {
+        let tracks = Vec::from_iter(self.matching(name, labels).map(|(_, track)| track));
+        let range = self.shifted();
+        blocks_of(&range).flat_map(move |block| {
+            let mut sums = [None; BLOCK_SECONDS];
+            for track in &tracks {
+                for (sum, value) in sums.iter_mut().zip(track.values(block)) {
+                    *sum = value.map(|value| sum.unwrap_or(0.0) + value).or(*sum);
+                }
             }
-        }
-        sums
+            places_in(block, &range).map(move |place| sums[place])
+        })
     }
 
     pub fn sum(&self, name: &str, labels: &[(&str, &str)]) -> f64 {
@@ -170,7 +186,7 @@ impl<'a> View<'a> {
     }
 
     pub fn median(&self, name: &str, labels: &[(&str, &str)]) -> Option<f64> {
-        median(self.values(name, labels).into_iter().flatten())
+        median(self.values(name, labels).flatten())
     }
 
     pub fn count(&self, name: &str) -> usize {
@@ -194,11 +210,11 @@ impl<'a> View<'a> {
     fn total(&self, name: &str, labels: &[(&str, &str)]) -> (f64, usize) {
         let (tracks, range) = (Vec::from_iter(self.matching(name, labels)), self.shifted());
         let (mut sum, mut seconds) = (0.0, 0);
-        for block in range.start / BLOCK_SECONDS..range.end.div_ceil(BLOCK_SECONDS) {
+        for block in blocks_of(&range) {
             let mut any = 0u64;
-            for (present, part) in tracks.iter().map(|(_, track)| track.part(block, &range)) {
-                any |= present;
-                sum += part;
+            for part in tracks.iter().map(|(_, track)| track.part(block, &range)) {
+                any |= part.present;
+                sum += part.sum;
             }
             seconds += any.count_ones() as usize;
         }
@@ -229,8 +245,10 @@ pub(crate) fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
     (count > 0.0).then(|| sum / count)
 }
 
-pub(crate) fn median(values: impl IntoIterator<Item = f64>) -> Option<f64> {
-    let mut values = Vec::from_iter(values);
-    let middle = values.len().checked_sub(1)? / 2;
-    Some(*values.select_nth_unstable_by(middle, f64::total_cmp).1)
+/// Of a track's values, which lose nothing as `f32`.
+pub(crate) fn median(values: impl Iterator<Item = f64> + Clone) -> Option<f64> {
+    let mut all = Vec::with_capacity(values.clone().count());
+    all.extend(values.map(|value| value as f32));
+    let middle = all.len().checked_sub(1)? / 2;
+    Some((*all.select_nth_unstable_by(middle, f32::total_cmp).1).into())
 }

@@ -1,106 +1,111 @@
-//! One series: its recent seconds one by one, and all of them as sums of blocks.
+//! One series: its recent seconds one by one, and the older ones as sums of blocks.
 
-use std::{collections::VecDeque, ops::Range};
+use std::{array, collections::VecDeque, ops::Range};
+
+use super::past::{Past, Total};
 
 pub(super) const BLOCK_SECONDS: usize = u64::BITS as usize;
 /// Ten whole ones, and the one that is being filled.
 const RECENT_BLOCKS: usize = 11;
-/// Doubling would leave up to half of a long run's room unused.
-const SPARE_BLOCKS: usize = 64;
 
-#[derive(Clone, Copy, Default)]
-struct Block {
-    /// A bit for each second that has a value.
-    present: u64,
-    sum: f64,
-}
-
-impl Block {
-    /// How many of its values come before that second's.
-    fn place_of(&self, second: usize) -> usize {
-        (self.present & (bit_of(second) - 1)).count_ones() as usize
-    }
-}
-
-fn bit_of(second: usize) -> u64 {
-    1 << (second % BLOCK_SECONDS)
-}
+/// NaN for a second without a value.
+type Seconds = [f32; BLOCK_SECONDS];
 
 pub(super) struct Track {
-    blocks: Vec<Block>,
-    /// For each block from `first` on, the values that it has.
-    recent: VecDeque<Vec<f32>>,
-    first: usize,
+    past: Past,
+    /// The blocks that follow the past's. An empty one takes no room.
+    recent: VecDeque<Option<Box<Seconds>>>,
     /// It forgets no second.
     is_whole: bool,
 }
 
 impl Track {
     pub fn new(is_whole: bool) -> Self {
-        Self { blocks: Vec::new(), recent: VecDeque::new(), first: 0, is_whole }
+        Self { past: Past::default(), recent: VecDeque::new(), is_whole }
     }
 
     /// `change` is given NaN if the second has no value yet.
     pub fn update(&mut self, second: usize, change: impl FnOnce(f32) -> f32) {
-        let index = second / BLOCK_SECONDS;
-        if self.blocks.len() <= index {
-            self.reach(index + 1);
+        let (block, place) = (second / BLOCK_SECONDS, second % BLOCK_SECONDS);
+        self.reach(block + 1);
+        let Some(at) = block.checked_sub(self.past.blocks()) else {
+            return self.update_past(block, place, change);
+        };
+        let seconds = self.recent[at].get_or_insert_with(|| Box::new([f32::NAN; BLOCK_SECONDS]));
+        let new = change(seconds[place]);
+        if !new.is_nan() {
+            seconds[place] = new;
         }
-        let old = self.value(second);
-        let new = change(old.map_or(f32::NAN, |old| old as f32));
-        if new.is_nan() {
-            return;
+    }
+
+    fn update_past(&mut self, block: usize, place: usize, change: impl FnOnce(f32) -> f32) {
+        let (Total { present, sum }, old) = (self.past.get(block), self.values(block)[place]);
+        let new = f64::from(change(old.map_or(f32::NAN, |old| old as f32)));
+        if !new.is_nan() {
+            let sum = sum + new - old.unwrap_or(0.0);
+            self.past.set(block, Total { present: present | 1 << place, sum });
         }
-        let block = &mut self.blocks[index];
-        if let Some(values) = index.checked_sub(self.first).map(|at| &mut self.recent[at]) {
-            match old {
-                Some(_) => values[block.place_of(second)] = new,
-                None => values.insert(block.place_of(second), new),
-            }
-        }
-        block.present |= bit_of(second);
-        block.sum += f64::from(new) - old.unwrap_or(0.0);
     }
 
     fn reach(&mut self, blocks: usize) {
-        if blocks > self.blocks.capacity() {
-            self.blocks.reserve_exact(blocks - self.blocks.len() + SPARE_BLOCKS);
+        if blocks <= self.past.blocks() + self.recent.len() {
+            return;
         }
-        self.blocks.resize(blocks, Block::default());
-        let first = if self.is_whole { 0 } else { blocks.saturating_sub(RECENT_BLOCKS) };
-        self.recent.drain(..self.recent.len().min(first - self.first));
-        self.recent.resize(blocks - first, Vec::new());
-        self.first = first;
+        let forgotten = if self.is_whole { 0 } else { blocks.saturating_sub(RECENT_BLOCKS) };
+        while self.past.blocks() < forgotten && !self.recent.is_empty() {
+            let oldest = self.past.blocks();
+            self.past.set(oldest, self.part(oldest, &(0..usize::MAX)));
+            self.recent.pop_front();
+        }
+        self.past.reach(forgotten);
+        self.recent.resize(blocks - forgotten, None);
     }
 
-    /// For a second that is forgotten, the mean of its block.
-    pub fn value(&self, second: usize) -> Option<f64> {
-        let index = second / BLOCK_SECONDS;
-        let block = self.blocks.get(index).filter(|block| block.present & bit_of(second) != 0)?;
-        Some(match index.checked_sub(self.first) {
-            Some(at) => self.recent[at][block.place_of(second)].into(),
-            None => block.sum / f64::from(block.present.count_ones()),
-        })
+    /// A second that is forgotten has the mean of its block.
+    pub fn values(&self, block: usize) -> [Option<f64>; BLOCK_SECONDS] {
+        let Some(at) = block.checked_sub(self.past.blocks()) else {
+            let Total { present, sum } = self.past.get(block);
+            let mean = sum / f64::from(present.count_ones());
+            return array::from_fn(|place| (present >> place & 1 == 1).then_some(mean));
+        };
+        match self.recent.get(at) {
+            Some(Some(seconds)) => seconds.map(|value| (!value.is_nan()).then(|| value.into())),
+            _ => [None; BLOCK_SECONDS],
+        }
     }
 
-    /// Of the seconds of a block that are in `range`: those that have a value, and their sum.
-    pub fn part(&self, index: usize, range: &Range<usize>) -> (u64, f64) {
-        let Some(&Block { present, sum }) = self.blocks.get(index) else { return (0, 0.0) };
-        let start = index * BLOCK_SECONDS;
-        let seconds = range.start.max(start)..range.end.min(start + BLOCK_SECONDS);
-        if seconds.len() == BLOCK_SECONDS {
-            return (present, sum);
+    /// Of the seconds of a block that are in `range`.
+    pub fn part(&self, block: usize, range: &Range<usize>) -> Total {
+        let places = places_in(block, range);
+        if places.len() == BLOCK_SECONDS && block < self.past.blocks() {
+            return self.past.get(block);
         }
-        seconds.fold((0, 0.0), |(present, sum), second| match self.value(second) {
-            Some(value) => (present | 1 << (second - start), sum + value),
-            None => (present, sum),
+        let values = self.values(block);
+        places.fold(Total::default(), |total, place| match values[place] {
+            Some(value) => Total { present: total.present | 1 << place, sum: total.sum + value },
+            None => total,
         })
     }
+}
+
+/// Those that have a second of `range`.
+pub(super) fn blocks_of(range: &Range<usize>) -> Range<usize> {
+    range.start / BLOCK_SECONDS..range.end.div_ceil(BLOCK_SECONDS)
+}
+
+/// Where in a block the seconds of `range` are.
+pub(super) fn places_in(block: usize, range: &Range<usize>) -> Range<usize> {
+    let place = |second: usize| second.saturating_sub(block * BLOCK_SECONDS).min(BLOCK_SECONDS);
+    place(range.start)..place(range.end)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn value(track: &Track, second: usize) -> Option<f64> {
+        track.values(second / BLOCK_SECONDS)[second % BLOCK_SECONDS]
+    }
 
     #[test]
     fn old_seconds_are_forgotten_but_their_sums_and_gaps_are_not() {
@@ -116,8 +121,8 @@ mod tests {
         for index in 0..700 {
             assert_eq!(brief.part(index, &range), whole.part(index, &range), "block {index}");
         }
-        assert_eq!([70, 77].map(|second| whole.value(second)), [Some(70.0), None]);
-        assert_eq!([43_199, 77].map(|second| brief.value(second)), [Some(199.0), None]);
+        assert_eq!([70, 77].map(|second| value(&whole, second)), [Some(70.0), None]);
+        assert_eq!([43_199, 77].map(|second| value(&brief, second)), [Some(199.0), None]);
     }
 
     #[test]
@@ -129,6 +134,6 @@ mod tests {
             track.update(second, |old| old.max(0.0) + turn as f32);
             *given[second].get_or_insert(0.0) += turn as f64;
         }
-        assert_eq!(Vec::from_iter((0..given.len()).map(|second| track.value(second))), given);
+        assert_eq!(Vec::from_iter((0..given.len()).map(|second| value(&track, second))), given);
     }
 }

@@ -18,11 +18,11 @@ pub(super) fn is_read(source: &TickSource, name: &str, primary: &NodeRecord) -> 
     }
 }
 
-/// For medians, trends and bad seconds. Of the others only means and gaps are asked for.
+/// For medians, bad seconds and the trend of what leaps. Of the others only means and gaps are asked for.
 pub(super) fn is_read_by_the_second(series: &Series) -> bool {
     let has = |key: &str, value: &str| series.labels.get(key).is_some_and(|own| own == value);
     match series.name.as_str() {
-        TPS | P99_MS | ROUND_TRIP_MS | FREE_BYTES => true,
+        TPS | P99_MS | ROUND_TRIP_MS => true,
         CHECKPOINT_RUNNING | CHECKPOINTS_PER_SECOND | CHECKPOINT_AGE_BYTES | VACUUM_WORKERS => true,
         WAL_TIME_MS_PER_SECOND | WAL_WRITES_PER_SECOND => true,
         PRESSURE_PERCENT => has(RESOURCE, "io") && has(SCOPE, "full"),
