@@ -12,8 +12,9 @@ function lastDrawn(stages: { own: number[][]; from?: number; to?: number }[]) {
     clearRect: () => (labels = []),
     fillText: (text) => labels.push(text),
     beginPath: () => (path = []),
+    moveTo: (x, y) => path.push([x, y]),
     lineTo: (x, y) => path.push([x, y]),
-    stroke: () => (line = path.length > 1 ? path : line),
+    stroke: () => (line = path.length > 2 ? path : line),
   };
   const ctx = new Proxy(methods, { get: (own, key) => own[key] ?? (() => {}) });
   const chart = new PanelChart(canvas as never);

@@ -1,22 +1,19 @@
 // One of a run's panels. All share their margins, so that a time is at the same place in each.
 
-import { layouts, type ChartDataset, type ChartOptions, type Plugin } from 'chart.js';
+import { layouts, type ChartOptions, type Plugin } from 'chart.js';
 import type { Panel } from '$lib/backend/types';
 import { clock, compact } from '$lib/text/quantities';
 import { drawBands, drawLimits, type TimeAxis } from './annotations';
-import { faded, type Palette } from './palette';
-import type { Point } from './points';
+import { drawLines } from './lines';
+import type { Palette } from './palette';
 import { Chart } from './setup';
 import { peakOf, reachableLimit, strokes, type Stroke, type Trace } from './traces';
 
 export const MARGIN = { left: 40, right: 22 };
-export const OVERLAID_DASH = [4, 3];
 /** Room above a limit for its label. */
 const HEADROOM = 1.1;
 /** Room above the data for the name of a limit that is left out. */
 const ROOM_FOR_NAME = 1.175;
-/** Among so many points round corners cannot be seen, and they are slow to draw. */
-const DENSE = 100;
 
 export interface PanelScene {
   panel: Panel;
@@ -31,8 +28,6 @@ export interface PanelScene {
   frame?: Record<'top' | 'right' | 'bottom' | 'left', number>;
 }
 
-type Datum = { x: number; y: number | null };
-
 const STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 86400];
 
 /** Each keeps its lowest and its highest point, which makes one point for each pixel. */
@@ -43,27 +38,6 @@ export function timeTicks({ from, to }: Pick<TimeAxis, 'from' | 'to'>, most: num
   const step = STEPS.find((seconds) => (to - from) / seconds <= most) ?? to - from;
   const first = Math.ceil(from / step);
   return Array.from({ length: Math.floor(to / step) - first + 1 }, (_, at) => (first + at) * step);
-}
-
-export function datasets(drawn: Stroke[], stacked: boolean): ChartDataset<'line', Datum[]>[] {
-  return drawn.map(({ trace: { colour, muted }, overlaid, points }, index) => {
-    const layer = stacked && !overlaid;
-    const isAlone = ([, y]: Point, at: number) =>
-      y !== null && points[at - 1]?.[1] == null && points[at + 1]?.[1] == null;
-    return {
-      data: points.map(([x, y]) => ({ x, y })),
-      order: overlaid ? 0 : 1,
-      borderColor: overlaid ? faded(colour, 0.7) : colour,
-      borderWidth: layer ? 0 : overlaid ? 1.25 : 1.5,
-      borderDash: overlaid ? OVERLAID_DASH : [],
-      borderJoinStyle: points.length > DENSE ? 'bevel' : 'round',
-      backgroundColor: faded(colour, layer ? (muted ? 0.3 : 0.75) : 0.1),
-      fill: layer && index > 0 ? '-1' : (layer || (drawn.length === 1 && !overlaid)) && 'origin',
-      pointBackgroundColor: overlaid ? 'transparent' : colour,
-      // With a list, Chart.js works out every option anew for each point.
-      pointRadius: points.some(isAlone) ? points.map((it, at) => (isAlone(it, at) ? 1.5 : 0)) : 0,
-    };
-  });
 }
 
 /** What the axes must reach. */
@@ -86,8 +60,6 @@ function options({ panel, palette, frame }: PanelScene, extent: Extent): ChartOp
   const ticks = { color: palette.faint, font: { size: 10 }, padding: 5, sampleSize: 1 };
 
   return {
-    parsing: false,
-    normalized: true,
     layout: { autoPadding: false, padding: frame ?? { top: 7, right: MARGIN.right } },
     scales: {
       x: {
@@ -113,6 +85,7 @@ function options({ panel, palette, frame }: PanelScene, extent: Extent): ChartOp
         },
       },
       y: {
+        type: 'linear',
         min: 0,
         beginAtZero: true,
         max: panel.max ?? undefined,
@@ -120,6 +93,7 @@ function options({ panel, palette, frame }: PanelScene, extent: Extent): ChartOp
         border: { display: false },
         ticks: {
           ...ticks,
+          autoSkip: false,
           maxTicksLimit: frame ? 8 : 5,
           callback: (value) => compact(Number(value)),
         },
@@ -135,11 +109,11 @@ function options({ panel, palette, frame }: PanelScene, extent: Extent): ChartOp
 }
 
 export class PanelChart {
-  #chart: Chart<'line', Datum[]>;
+  #chart: Chart;
   #scene?: PanelScene;
+  #drawn: Stroke[] = [];
   readonly #extent: Extent = { from: 0, to: 1, top: 1, width: 0 };
   #optionsFor = '';
-  #stylesFor = '';
 
   /** An image has `scale` pixels for each point, and a `backdrop` that is painted first. */
   constructor(canvas: HTMLCanvasElement, image?: { scale: number; backdrop: () => void }) {
@@ -151,8 +125,12 @@ export class PanelChart {
         image?.backdrop();
         drawBands(chart, axis, palette, !!frame || !(panel.machine ?? panel.node));
       },
-      afterDraw: (chart) =>
-        this.#scene && drawLimits(chart, this.#scene.panel.limits, this.#scene.palette),
+      afterDraw: (chart) => {
+        if (!this.#scene) return;
+        const { panel, palette } = this.#scene;
+        drawLines(chart, this.#drawn, panel.stacked);
+        drawLimits(chart, panel.limits, palette);
+      },
     };
     this.#chart = new Chart(canvas, {
       type: 'line',
@@ -171,29 +149,25 @@ export class PanelChart {
     const extent = extentOf(scene, drawn);
     const hasMoved = Object.values(extent).join() !== Object.values(this.#extent).join();
     Object.assign(this.#extent, extent);
-    const optionsFor = [palette.paper, panel.max].join();
-    if (optionsFor !== this.#optionsFor) chart.options = options(scene, this.#extent);
+    this.#drawn = drawn;
+    const optionsFor = [palette.paper, panel.max, width, height].join();
+    if (optionsFor === this.#optionsFor) return this.#redraw(hasMoved);
     this.#optionsFor = optionsFor;
-    // Resizing draws too, so a new chart gets its size while it is still empty.
-    if (chart.width !== width || chart.height !== height) chart.resize(width, height);
-    const [kept, fresh] = [chart.data.datasets, datasets(drawn, panel.stacked)];
-    chart.data.datasets = fresh.map((set, at) => Object.assign(kept[at] ?? {}, set));
-    const stylesFor = JSON.stringify([optionsFor, fresh.map((set) => ({ ...set, data: null }))]);
-    if (stylesFor === this.#stylesFor) this.#redraw(hasMoved);
-    else chart.update('none');
-    this.#stylesFor = stylesFor;
+    chart.options = options(scene, this.#extent);
+    const pixels = () => [chart.canvas.width, chart.canvas.height].join();
+    const before = pixels();
+    chart.resize(width, height);
+    // Resizing updates too, but only if the canvas changes.
+    if (pixels() === before) chart.update('none');
   }
 
   /** A whole update makes Chart.js work out every option anew, which costs more than drawing. */
   #redraw(withAxes: boolean): void {
     const chart = this.#chart;
-    const controllers = chart.getSortedVisibleDatasetMetas().map(({ controller }) => controller);
-    for (const controller of controllers) controller.buildOrUpdateElements();
     if (withAxes) {
       layouts.update(chart, chart.width, chart.height);
       for (const scale of Object.values(chart.scales)) scale.configure();
     }
-    for (const controller of controllers) controller.update('none');
     chart.draw();
   }
 

@@ -2,8 +2,9 @@
 
 import { isLoud, markColour } from './annotations';
 import { Lettering } from './lettering';
+import { layerColour, OVERLAID_DASH } from './lines';
 import { areaStyle, faded, type LineStyle } from './palette';
-import { OVERLAID_DASH, PanelChart, type PanelScene } from './panel';
+import { PanelChart, type PanelScene } from './panel';
 
 const WIDTH = 675;
 const SCALE = 4;
@@ -32,8 +33,9 @@ function legend({ panel, traces, axis, palette }: Subject) {
     (mark) => mark.to_seconds > axis.from && mark.from_seconds < axis.to,
   );
   return [
-    ...traces.map(({ label, colour, muted, own }) => {
-      const solid = panel.stacked ? areaStyle(faded(colour, muted ? 0.3 : 0.75)) : line(colour);
+    ...traces.map((trace) => {
+      const { label, colour, own } = trace;
+      const solid = panel.stacked ? areaStyle(layerColour(trace)) : line(colour);
       return { label, style: own ? solid : line(colour, OVERLAID_DASH) };
     }),
     ...new Map(

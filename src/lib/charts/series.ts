@@ -4,9 +4,10 @@ import type { FigureLine, FigurePlot } from '$lib/backend/types';
 import { clock } from '$lib/text/quantities';
 import { drawBands, drawLimits } from './annotations';
 import { drawMarker } from './estimates';
+import { drawLines, layerColour } from './lines';
 import { drawNotes, roomForNotes } from './notes';
-import { areaStyle, colourOf, faded, styleOf, type LineStyle, type Palette } from './palette';
-import { datasets, timeTicks } from './panel';
+import { areaStyle, colourOf, styleOf, type LineStyle, type Palette } from './palette';
+import { timeTicks } from './panel';
 import {
   scaleOf,
   spanOf,
@@ -32,8 +33,7 @@ function traceOf({ time }: FigurePlot, { key, label, look, trace }: FigureLine, 
 }
 
 export function seriesStyle(plot: FigurePlot, line: FigureLine, palette: Palette): LineStyle {
-  const { colour, muted } = traceOf(plot, line, palette);
-  if (plot.time?.stacked) return areaStyle(faded(colour, muted ? 0.3 : 0.75));
+  if (plot.time?.stacked) return areaStyle(layerColour(traceOf(plot, line, palette)));
   return { ...styleOf(palette, line.look), dash: [] };
 }
 
@@ -124,18 +124,18 @@ export function series(
         step: 30,
         short: true,
       });
-      const sets = datasets(drawn, !!plot.time?.stacked).map((set) => ({ ...set, segment: {} }));
       const annotations = {
         id: 'annotations',
         beforeDraw: (chart: Chart) => drawBands(chart, time, palette, true),
         afterDraw(chart: Chart) {
+          drawLines(chart, drawn, !!plot.time?.stacked);
           drawLimits(chart, plot.limits, palette);
           annotate(chart, plot, drawn, palette);
         },
       };
       drawChart(ctx, width, height, {
         type: 'line',
-        data: { datasets: sets },
+        data: { datasets: [] },
         options: {
           layout: { autoPadding: false, padding: { top: TOP, right: RIGHT } },
           scales: {

@@ -1,6 +1,5 @@
 import {
   Chart,
-  Filler,
   LinearScale,
   LineController,
   LineElement,
@@ -11,7 +10,7 @@ import {
 const FAMILY =
   "'Inter Variable', 'PingFang SC', 'Microsoft YaHei', 'Noto Sans CJK SC', system-ui, sans-serif";
 
-Chart.register(LineController, LineElement, PointElement, Filler);
+Chart.register(LineController, LineElement, PointElement);
 Chart.register(LinearScale, LogarithmicScale);
 // A hidden window has no size and no animation frames, so every chart is given its size.
 Chart.defaults.animation = false;
