@@ -25,7 +25,9 @@ export class Excerpt {
       if (!this.isAwaited || this.#isReading) return;
       this.#isReading = true;
       const turn = isUrgent ? urgently : afterUrgentWork;
-      void turn(() => this.#read()).finally(() => (this.#isReading = false));
+      void turn(() => this.#read())
+        .then((answer) => (this.answer = answer))
+        .finally(() => (this.#isReading = false));
     });
   }
 
@@ -33,11 +35,11 @@ export class Excerpt {
     return this.#asked !== 'null' && this.#asked !== this.answer?.asked;
   }
 
-  async #read(): Promise<void> {
-    if (!this.isAwaited) return;
+  async #read(): Promise<Answer | undefined> {
+    if (!this.isAwaited) return this.answer;
     const asked = this.#asked;
     const wish = JSON.parse(asked) as Wish;
-    this.answer = await read(wish).then(
+    return read(wish).then(
       (lines) => ({ asked, wish, lines }),
       (error) => ({ asked, wish, lines: [], problem: asProblem(error) }),
     );

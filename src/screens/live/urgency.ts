@@ -1,16 +1,19 @@
-// After a zoom, every panel is drawn before any legend asks for its values.
+// After a zoom, every panel is drawn in one frame, and before any legend asks for its values.
 
-const underWay = new Set<Promise<void>>();
+const underWay = new Set<Promise<unknown>>();
 
-export function urgently(work: () => Promise<void>): Promise<void> {
-  const working = work().finally(() => underWay.delete(working));
-  underWay.add(working);
-  return working;
+/** Gives its answer together with those of all that is urgent by then. */
+export async function urgently<T>(ask: () => Promise<T>): Promise<T> {
+  const asking = ask().finally(() => underWay.delete(asking));
+  underWay.add(asking);
+  const answer = await asking;
+  await Promise.allSettled(underWay);
+  return answer;
 }
 
 /** Once what is urgent has been done and painted. */
-export async function afterUrgentWork(work: () => Promise<void>): Promise<void> {
+export async function afterUrgentWork<T>(ask: () => Promise<T>): Promise<T> {
   while (underWay.size) await Promise.allSettled(underWay);
   await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
-  await work();
+  return ask();
 }
