@@ -96,6 +96,19 @@ test('a profile is opened, edited and saved without losing a key', async () => {
   expect(await until(path, () => JSON.parse(readFileSync(path, 'utf8')))).toEqual(profile);
 });
 
+test('the screen has no scrollbars while a dialog is open, and has them back afterwards', async () => {
+  const page = await desktop.open();
+  const scrollers = () =>
+    page.script(`return [...document.querySelectorAll('main div, main section')]
+      .filter((it) => getComputedStyle(it).overflowY === 'auto').length`);
+  await visit(page, 'Plan');
+  await expect.poll(scrollers).toBeGreaterThan(0);
+  await page.click('Help');
+  await expect.poll(scrollers).toBe(0);
+  await page.click('Close');
+  await expect.poll(scrollers).toBeGreaterThan(0);
+});
+
 test('a data folder that cannot be opened is explained in the window', async () => {
   desktop.cli.write('data', 'A file where the folder should be.');
   const page = await desktop.open();

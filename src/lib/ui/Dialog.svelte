@@ -21,8 +21,11 @@
   function show(dialog: HTMLDialogElement) {
     const opener = document.activeElement;
     dialog.showModal();
+    document.body.toggleAttribute('data-covered', true);
     dialog.querySelector<HTMLElement>('input, [data-focus]')?.focus();
     return () => {
+      const others = [...document.querySelectorAll('dialog[open]')].filter((it) => it !== dialog);
+      document.body.toggleAttribute('data-covered', others.length > 0);
       if (opener instanceof HTMLElement) opener.focus();
     };
   }
