@@ -44,7 +44,7 @@
 </script>
 
 <Dialog
-  title="{panel.title} ({panel.unit}){owner ? ` on ${owner}` : ''}"
+  title="{panel.title}{panel.unit && ` (${panel.unit})`}{owner ? ` on ${owner}` : ''}"
   wide
   broad={lines.length > 5}
   {onclose}

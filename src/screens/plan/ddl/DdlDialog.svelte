@@ -87,6 +87,7 @@
   {@render statements('after_rows', 'After the rows', 6, 'Statistics are gathered in any case.')}
   {#snippet outcome()}<ProblemNote problem={saving.problem} />{/snippet}
   {#snippet actions()}
+    <Button onclick={onclose}>Cancel</Button>
     {#if table.is_own}<Button onclick={() => save()}>Back to the engine's DDL</Button>{/if}
     <Button look="primary" type="submit" busy={saving.busy}>Use this DDL</Button>
   {/snippet}
