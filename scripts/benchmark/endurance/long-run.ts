@@ -7,7 +7,7 @@ import type { Desktop } from '../../../tests/window/desktop';
 import type { Page } from '../../../tests/window/page';
 import { visit } from '../../../tests/window/steps';
 import { highWaterMegabytes } from '../memory';
-import type { Finding } from '../rounds';
+import { type Finding, median } from '../rounds';
 import { type EnduranceSettings, TPCC, dataFolder, recording, replay } from './stores';
 import { PANELS_DRAWN, cpuPercent, onDesktop, timed, typicallyUnder, under } from './window';
 
@@ -102,21 +102,29 @@ async function open(desktop: Desktop): Promise<[Page, number]> {
 }
 
 async function browse(desktop: Desktop, { rounds, replayMinutes }: EnduranceSettings) {
-  const [openings, redraws, spikes]: [number[], number[], boolean[]] = [[], [], []];
+  const [openings, spikes]: [number[], boolean[]] = [[], []];
   const halvings = Math.floor(Math.log2((60 * replayMinutes) / CLOSEST_ZOOM_SECONDS));
+  /** By how often the run's length has been halved. */
+  const redraws = Array.from({ length: halvings + 1 }, (): number[] => []);
   for (let round = 0; round < Math.ceil(rounds / 2); round++) {
     const [page, ms] = await open(desktop);
     openings.push(ms);
-    for (const name of ['Zoom in', 'Zoom out'].flatMap((it) => Array<string>(halvings).fill(it))) {
+    for (let step = 1; step <= 2 * halvings; step++) {
       await sleep(100);
-      redraws.push(await timed(page.in('Panels'), `button('${name}').click()`, PANELS_DRAWN));
+      const click = `button('${step <= halvings ? 'Zoom in' : 'Zoom out'}').click()`;
+      const ms = await timed(page.in('Panels'), click, PANELS_DRAWN);
+      redraws[Math.min(step, 2 * halvings - step)]?.push(ms);
       if (round === 0) spikes.push(await page.script(SHOWS_SPIKE));
     }
   }
+  const slowest = redraws.reduce((most, times) => (median(times) > median(most) ? times : most));
+  const each = redraws.map((times) => median(times).toFixed(0));
+  console.error(`    a zoom's ms, from the whole run down by halves: ${each.join(' ')}`);
   const kept = spikes.filter(Boolean).length;
   return [
     typicallyUnder(1000, 'opening it in a new window: ms', openings),
-    typicallyUnder(100, 'a zoom, until every panel in view is redrawn: ms', redraws),
+    typicallyUnder(100, 'a zoom, until every panel in view is redrawn: ms', redraws.flat()),
+    typicallyUnder(100, 'a zoom to the width that is slowest: ms', slowest),
     {
       measure: 'zooms whose pixels show its one-second spike',
       dbdyno: `${kept} of ${spikes.length}`,

@@ -128,7 +128,7 @@ export class PanelChart {
       afterDraw: (chart) => {
         if (!this.#scene) return;
         const { panel, palette } = this.#scene;
-        drawLines(chart, this.#drawn, panel.stacked);
+        drawLines(chart, this.#drawn, panel.stacked, !image);
         drawLimits(chart, panel.limits, palette);
       },
     };

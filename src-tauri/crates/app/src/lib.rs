@@ -103,6 +103,7 @@ struct State {
     /// The sessions whose end is to be announced on the desktop.
     awaited_ends: Mutex<BTreeSet<String>>,
     queue: queue::Progress,
+    overviews: digest::Overviews,
 }
 
 impl App {
@@ -123,6 +124,7 @@ impl App {
             collecting: Mutex::default(),
             awaited_ends: Mutex::default(),
             queue: Default::default(),
+            overviews: Default::default(),
             home,
         }));
         app.recover().await;

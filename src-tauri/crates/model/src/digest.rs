@@ -21,3 +21,13 @@ pub struct PageLines {
     pub topic: PanelTopic,
     pub lines: Vec<PanelLine>,
 }
+
+impl PageLines {
+    /// `pages` are of one panel, in the order in which they were turned.
+    pub fn joined(pages: Vec<Self>) -> Option<Self> {
+        pages.into_iter().reduce(|mut all, later| {
+            PanelLine::merge(&mut all.lines, later.lines);
+            all
+        })
+    }
+}

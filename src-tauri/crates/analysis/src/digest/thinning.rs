@@ -41,34 +41,59 @@ impl Stretch {
 
     /// `pages` are of one panel, in the order in which they were turned.
     pub fn of(&self, pages: Vec<PageLines>) -> Vec<PanelLine> {
-        let (mut lines, mut topic) = (Vec::new(), None);
-        for mut page in pages {
-            for line in &mut page.lines {
-                line.points.retain(|(seconds, _)| self.seconds.contains(seconds));
-            }
-            PanelLine::merge(&mut lines, page.lines);
-            topic = Some(page.topic);
+        PageLines::joined(pages).map_or_else(Vec::new, |page| self.of_page(&page))
+    }
+
+    pub fn of_page(&self, PageLines { topic, lines }: &PageLines) -> Vec<PanelLine> {
+        let parts = Vec::from_iter(lines.iter().map(|line| Part::from(line).within(&self.seconds)));
+        match self.step_seconds {
+            Some(step) => thin(&parts, *topic, step, Some(NOTABLE_SHARE)),
+            None => parts.iter().map(|part| part.with(part.points.into())).collect(),
         }
-        match topic.zip(self.step_seconds) {
-            Some((topic, step)) => thin(&lines, topic, step, Some(NOTABLE_SHARE)),
-            None => lines,
-        }
+    }
+}
+
+/// Of a line.
+struct Part<'a> {
+    label: &'a str,
+    points: &'a [Point],
+}
+
+impl<'a> From<&'a PanelLine> for Part<'a> {
+    fn from(PanelLine { label, points }: &'a PanelLine) -> Self {
+        Self { label, points }
+    }
+}
+
+impl Part<'_> {
+    fn within(self, seconds: &Range<f64>) -> Self {
+        let rest = &self.points[self.points.partition_point(|point| point.0 < seconds.start)..];
+        Self { points: &rest[..rest.partition_point(|point| point.0 < seconds.end)], ..self }
+    }
+
+    fn with(&self, points: Vec<Point>) -> PanelLine {
+        PanelLine { label: self.label.into(), points }
+    }
+
+    /// With the idle clients, every second's sessions would add up to the same.
+    fn is_idle(&self) -> bool {
+        WAIT_CLASSES.last() == Some(&self.label)
     }
 }
 
 /// It keeps every layer's peak, since which of them stand out depends on the final step.
 pub(super) fn coarse(PageLines { topic, lines }: &PageLines) -> PageLines {
-    PageLines { topic: *topic, lines: thin(lines, *topic, COARSE_STEP_SECONDS, None) }
+    let parts = Vec::from_iter(lines.iter().map(Part::from));
+    PageLines { topic: *topic, lines: thin(&parts, *topic, COARSE_STEP_SECONDS, None) }
 }
 
-fn thin(lines: &[PanelLine], topic: PanelTopic, step: f64, notable: Option<f64>) -> Vec<PanelLine> {
+fn thin(lines: &[Part], topic: PanelTopic, step: f64, notable: Option<f64>) -> Vec<PanelLine> {
     let shared = topic.is_stacked().then(|| times_of_stack(lines, step, notable));
-    let of_line = |line: &PanelLine| {
-        let points = match &shared {
-            Some(times) => times.iter().filter_map(|seconds| point_at(line, *seconds)).collect(),
-            None => steps(&line.points, step).flat_map(extremes).collect(),
-        };
-        PanelLine { label: line.label.clone(), points }
+    let of_line = |line: &Part| {
+        line.with(match &shared {
+            Some(times) => times.iter().filter_map(|at| point_at(line.points, *at)).collect(),
+            None => steps(line.points, step).flat_map(extremes).collect(),
+        })
     };
     lines.iter().map(of_line).collect()
 }
@@ -76,17 +101,18 @@ fn thin(lines: &[PanelLine], topic: PanelTopic, step: f64, notable: Option<f64>)
 /// Stacked lines must keep the same times: the extremes of their total, and the peak of any layer
 /// that is higher there by the share `notable` of the stack. A storm of locks need not change the
 /// total at all.
-fn times_of_stack(lines: &[PanelLine], step: f64, notable: Option<f64>) -> Vec<f64> {
-    let (totals, mut times) = (totals(lines), Vec::new());
+fn times_of_stack(lines: &[Part], step: f64, notable: Option<f64>) -> Vec<f64> {
+    let (totals, mut times) = (totals_of(lines), Vec::new());
     for totals in steps(&totals, step) {
         let of_total = Vec::from_iter(extremes(totals).map(|point| point.0));
         let top = highest(totals).and_then(|point| point.1).unwrap_or(0.0);
         let (first, last) = (totals[0].0, totals[totals.len() - 1].0);
-        for line in lines.iter().filter(|line| !is_idle(line)) {
+        for line in lines.iter().filter(|line| !line.is_idle()) {
             let from = line.points.partition_point(|point| point.0 < first);
             let to = line.points.partition_point(|point| point.0 <= last);
-            let Some((seconds, Some(peak))) = highest(&line.points[from..to]) else { continue };
-            let shown = of_total.iter().filter_map(|it| point_at(line, *it)?.1).fold(0.0, f64::max);
+            let own = &line.points[from..to];
+            let Some((seconds, Some(peak))) = highest(own) else { continue };
+            let shown = of_total.iter().filter_map(|it| point_at(own, *it)?.1).fold(0.0, f64::max);
             if peak > 0.0 && notable.is_none_or(|share| peak - shown > share * top) {
                 times.push(seconds);
             }
@@ -98,18 +124,17 @@ fn times_of_stack(lines: &[PanelLine], step: f64, notable: Option<f64>) -> Vec<f
     times
 }
 
-/// With the idle clients, every second's sessions would add up to the same.
-fn is_idle(line: &PanelLine) -> bool {
-    WAIT_CLASSES.last() == Some(&line.label.as_str())
+pub(crate) fn totals(lines: &[PanelLine]) -> Vec<Point> {
+    totals_of(&Vec::from_iter(lines.iter().map(Part::from)))
 }
 
-pub(crate) fn totals(lines: &[PanelLine]) -> Vec<Point> {
+fn totals_of(lines: &[Part]) -> Vec<Point> {
     // The longest line nearly always has every time, so that none is left to insert.
-    let longest = lines.iter().map(|line| &line.points).max_by_key(|points| points.len());
+    let longest = lines.iter().map(|line| line.points).max_by_key(|points| points.len());
     let mut totals: Vec<Point> = longest.into_iter().flatten().map(|it| (it.0, None)).collect();
     for line in lines {
-        let (weight, mut place) = (f64::from(!is_idle(line)), 0);
-        for &(seconds, value) in &line.points {
+        let (weight, mut place) = (f64::from(!line.is_idle()), 0);
+        for &(seconds, value) in line.points {
             place += totals[place..].iter().take_while(|total| total.0 < seconds).count();
             if totals.get(place).is_none_or(|total| total.0 != seconds) {
                 totals.insert(place, (seconds, None));
@@ -121,12 +146,15 @@ pub(crate) fn totals(lines: &[PanelLine]) -> Vec<Point> {
     totals
 }
 
-fn point_at(PanelLine { points, .. }: &PanelLine, seconds: f64) -> Option<Point> {
+fn point_at(points: &[Point], seconds: f64) -> Option<Point> {
     points.binary_search_by(|own| own.0.total_cmp(&seconds)).ok().map(|place| points[place])
 }
 
-fn steps(points: &[Point], step: f64) -> impl Iterator<Item = &[Point]> {
-    points.chunk_by(move |a, b| (a.0 / step).floor() == (b.0 / step).floor())
+fn steps(mut points: &[Point], step: f64) -> impl Iterator<Item = &[Point]> {
+    std::iter::from_fn(move || {
+        let next = (points.first()?.0 / step).floor() + 1.0;
+        points.split_off(..points.partition_point(|point| point.0 / step < next).max(1))
+    })
 }
 
 /// The first of the lowest points and of the highest. The first gap and the last, since a silent
@@ -141,8 +169,9 @@ fn extremes(points: &[Point]) -> impl Iterator<Item = Point> {
 }
 
 fn highest(points: &[Point]) -> Option<Point> {
-    let values = points.iter().copied().filter(|point| point.1.is_some());
-    values.reduce(|high, point| if point.1 > high.1 { point } else { high })
+    let height = |point: &Point| point.1.unwrap_or(f64::NEG_INFINITY);
+    let peak = points.iter().map(height).fold(f64::NEG_INFINITY, f64::max);
+    points.iter().copied().find(|point| point.1 == Some(peak))
 }
 
 #[cfg(test)]

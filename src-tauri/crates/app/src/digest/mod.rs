@@ -4,6 +4,7 @@
 //! that wants to read it.
 
 mod making;
+mod overviews;
 mod panels;
 #[cfg(test)]
 mod tests;
@@ -16,6 +17,7 @@ use dbdyno_store::{DigestState, Lock, Store, TickWriter};
 use tokio::{task::JoinHandle, time::sleep};
 
 use crate::App;
+pub(crate) use overviews::Overviews;
 
 /// A run is long once its ticks have passed this.
 pub(crate) const LONG_MS: u64 = 600_000;

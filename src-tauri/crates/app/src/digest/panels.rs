@@ -1,8 +1,11 @@
 //! A run's panels and histograms, from its digest if it is long and from its ticks if not.
 
 use dbdyno_analysis::{Stretch, Tally, Timeline};
-use dbdyno_model::{Latencies, Panel, PanelLine, Problem, Result, Run, Setup, TimelineUpdate};
+use dbdyno_model::{
+    Latencies, PageLines, Panel, PanelLine, Problem, Result, Run, Setup, TimelineUpdate,
+};
 
+use super::overviews::Excerpt;
 use crate::App;
 
 /// One at a time, each with every second.
@@ -35,7 +38,15 @@ impl App {
         if from > to {
             return Err(Problem::invalid("A stretch of a run cannot end before it begins."));
         }
-        self.paged_lines(run, panel, &Stretch::new(from, to, steps)).await
+        let stretch = Stretch::new(from, to, steps);
+        if stretch.is_coarse()
+            && let Some(edition) = self.store().digest_edition(run).await?
+        {
+            let excerpt =
+                Excerpt { edition, panel: panel.into(), seconds: stretch.seconds.clone() };
+            return self.overview(run, excerpt, &stretch).await;
+        }
+        self.paged_lines(run, panel, &stretch).await
     }
 
     /// If its `paging` is not 0, the panels are still to [`fill`](Self::fill).
@@ -71,6 +82,17 @@ impl App {
         let mut tally = Tally::new(run, setup);
         self.store().tick_cursor(&run.id).read(|tick| _ = tally.add(tick)).await?;
         Ok(tally.latencies())
+    }
+
+    async fn overview(&self, run: &str, of: Excerpt, stretch: &Stretch) -> Result<Vec<PanelLine>> {
+        if let Some(page) = self.0.overviews.recall(&of) {
+            return Ok(stretch.of_page(&page));
+        }
+        let pages = self.store().digest_pages(run, &of.panel, &of.seconds, true).await?;
+        let Some(page) = PageLines::joined(pages) else { return Ok(Vec::new()) };
+        let lines = stretch.of_page(&page);
+        self.0.overviews.keep(of, page);
+        Ok(lines)
     }
 
     async fn paged_lines(&self, run: &str, id: &str, stretch: &Stretch) -> Result<Vec<PanelLine>> {

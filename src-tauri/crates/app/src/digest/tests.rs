@@ -11,6 +11,7 @@ use crate::{App, Config, session::lock_name};
 const SECONDS: u64 = 1000;
 const WARMUP: u64 = 7;
 const SPIKE: u64 = 123;
+const WHOLE: (f64, f64) = (0.0, SECONDS as f64);
 
 fn run() -> Run {
     from_value(json!({
@@ -111,6 +112,7 @@ async fn a_long_run_that_is_followed_as_it_is_recorded_shows_what_all_its_ticks_
             }
             if second == 750 {
                 let so_far = app.digested("s.1").await.unwrap();
+                app.panel_points("s.1", "throughput", WHOLE, Some(10)).await.unwrap();
                 assert!(so_far.panels[0].lines[0].points.len() < 300);
                 assert_eq!(filled(&app, so_far).await, replayed(&run, second));
             }
@@ -125,6 +127,8 @@ async fn a_long_run_that_is_followed_as_it_is_recorded_shows_what_all_its_ticks_
 
     let whole = replayed(&run, SECONDS);
     assert_eq!(filled(&app, seen.unwrap()).await, whole);
+    let zoomed = app.panel_points("s.1", "throughput", WHOLE, Some(10)).await.unwrap();
+    assert!(zoomed[0].points.last().unwrap().0 > 900.0, "an earlier zoom's lines were kept");
     let summary = app.report("s").await.unwrap().runs.remove(0).summary;
     assert_eq!(summary, whole.summary);
     assert_eq!(summary.warnings[0].kind, WarningKind::SettingsChanged);
@@ -159,8 +163,9 @@ async fn a_stored_run_is_digested_once_for_each_version_and_every_zoom_keeps_its
     let count = all.buckets.iter().map(|(_, count)| count).sum();
     assert_eq!(Some(count), whole.summary.totals.transactions);
 
-    // From the coarse lines, from the fine ones, and every second.
-    for (from, to, steps) in [(0.0, 1000.0, 10), (50.0, 700.0, 100), (100.0, 350.0, 200)] {
+    // From the coarse lines (a few, all, and those in memory), from the fine ones, and every second.
+    let coarse = [(90.0, 400.0, 10), (0.0, 1000.0, 10), (100.0, 700.0, 15)];
+    for (from, to, steps) in coarse.into_iter().chain([(50.0, 700.0, 100), (100.0, 350.0, 200)]) {
         let stretch = Stretch::new(from, to, Some(steps));
         for Panel { id, topic, lines, .. } in whole.panels.clone() {
             let zoomed = app.panel_points("s.1", &id, (from, to), Some(steps)).await.unwrap();

@@ -131,6 +131,18 @@ impl Store {
         self.unless_damaged(run, unpack_pages(&rows)).await
     }
 
+    /// A number that no other digest has or will have. Absent until it is whole, and so unchanging.
+    pub async fn digest_edition(&self, run: &str) -> Result<Option<i64>> {
+        sqlx::query_scalar(
+            "SELECT max(id) FROM digest_updates JOIN digests USING (run_id)
+             WHERE run_id = ? AND record NOTNULL",
+        )
+        .bind(run)
+        .fetch_one(&self.pool)
+        .await
+        .explain(self)
+    }
+
     /// Absent until the digest is whole.
     pub async fn digest_latencies(&self, run: &str) -> Result<Option<Latencies>> {
         let data: Option<Vec<u8>> =
