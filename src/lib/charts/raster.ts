@@ -4,7 +4,7 @@
 import type { Brush, Piece } from './brush';
 
 /** In each column of pixels. They smooth a steep edge. */
-const STRIPS = 4;
+const STRIPS = 8;
 const FAINTEST = 1 / 512;
 
 export interface Picture {
