@@ -7,8 +7,8 @@ import { visit } from './steps';
 
 const SECONDS = 7200;
 const SPIKE = 2880;
-/** The panels' margins, in points. */
-const [LEFT, RIGHT] = [40, 22];
+/** In points, as in `charts/panel.ts`. */
+const MARGIN = { left: 40, right: 22 };
 
 function sysbenchLog(): string {
   const rates = Array.from({ length: SECONDS }, (_, at) =>
@@ -55,12 +55,15 @@ const peak = () =>
     const [top, usual] = [Math.min(...tops), tops.toSorted((a, b) => a - b)[width >> 2]];
     const point = (tops.indexOf(top) + 0.5) / devicePixelRatio;
     return {
-      along: (point - ${LEFT}) / (width / devicePixelRatio - ${LEFT + RIGHT}),
+      along: (point - ${MARGIN.left}) / (width / devicePixelRatio - ${MARGIN.left + MARGIN.right}),
       times: (floor - top) / (floor - usual),
     };`);
 
 test('a spike of one second in two hours stands at its time and height, also after a zoom', async () => {
-  const at = (along: number) => ({ along: expect.closeTo(along, 2), times: expect.closeTo(3, 0) });
+  const at = (along: number) => ({
+    along: expect.closeTo(along, 2),
+    times: expect.toSatisfy((times) => Math.abs(times - 3) < 0.15),
+  });
   await visit(page, 'Sessions');
   await page.see('Open a run to see its panels');
   await page.script(`region.querySelector('tbody tr').click()`);

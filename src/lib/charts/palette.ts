@@ -58,6 +58,19 @@ export const faded = (colour: string, opacity: number): string =>
     .toString(16)
     .padStart(2, '0');
 
+export interface Channels {
+  red: number;
+  green: number;
+  blue: number;
+  /** From 0 to 1. */
+  opacity: number;
+}
+
+export function channelsOf(colour: string): Channels {
+  const byte = (at: number) => parseInt(colour.slice(at, at + 2) || 'ff', 16);
+  return { red: byte(1), green: byte(3), blue: byte(5), opacity: byte(7) / 255 };
+}
+
 export interface LineStyle {
   colour: string;
   fill: string;
@@ -98,13 +111,12 @@ export function areaStyle(fill: string): LineStyle {
 
 /** `share` of the way from one hex colour to another. */
 export function mixed(from: string, to: string, share: number): string {
-  const channel = (at: number) => {
-    const [a = 0, b = 0] = [from, to].map((colour) => parseInt(colour.slice(at, at + 2), 16));
-    return Math.round(a + (b - a) * share)
+  const [a, b] = [channelsOf(from), channelsOf(to)];
+  const channel = (name: keyof Channels) =>
+    Math.round(a[name] + (b[name] - a[name]) * share)
       .toString(16)
       .padStart(2, '0');
-  };
-  return `#${channel(1)}${channel(3)}${channel(5)}`;
+  return `#${channel('red')}${channel('green')}${channel('blue')}`;
 }
 
 /** How far the lightest shade goes towards white, and the darkest towards black. */
@@ -134,8 +146,8 @@ export function styleOf(palette: Palette, look: Look): LineStyle {
 
 /** Ink or paper, whichever can be read on a fill. */
 export function onFill(fill: string): string {
-  const [r = 0, g = 0, b = 0] = [1, 3, 5].map((at) => parseInt(fill.slice(at, at + 2), 16));
-  return 0.299 * r + 0.587 * g + 0.114 * b > 150 ? light.ink : light.paper;
+  const { red, green, blue } = channelsOf(fill);
+  return 0.299 * red + 0.587 * green + 0.114 * blue > 150 ? light.ink : light.paper;
 }
 
 /** The line's marker as it stands on its bars, so that they too differ in more than colour. */

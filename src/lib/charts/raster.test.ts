@@ -77,3 +77,21 @@ test('on a fine screen a point is several pixels, counted from the corner of the
   expect(column(2)).toEqual([0, 0, 0, 255, 255, 0, 0, 0]);
   expect(area).toBe(4);
 });
+
+test('the layers of a stack meet, and share their gap, at a ratio that is no whole number', () => {
+  const edge = (y) => [level(y, 0, 1.6), level(y, 4, 6.4)];
+  const { at, column } = painted(
+    (brush) => {
+      brush.fill(edge(1.6), edge(4), '#ff0000');
+      brush.fill(edge(4), edge(6.4), '#0000ff');
+    },
+    { ratio: 1.25 },
+  );
+  expect([column(1), column(2), column(4), column(5)].map(String)).toEqual([
+    '0,0,255,255,255,255,255,255',
+    '0,0,0,0,0,0,0,0',
+    '0,0,0,0,0,0,0,0',
+    '0,0,255,255,255,255,255,255',
+  ]);
+  expect([at(5, 4), at(5, 5)].map(String)).toEqual(['255,0,0,255', '0,0,255,255']);
+});

@@ -2,6 +2,7 @@
 // jagged paths. A line over time never turns back, so it covers one span of any upright strip.
 
 import type { Brush, Piece } from './brush';
+import { channelsOf, type Channels } from './palette';
 
 /** In each column of pixels. They smooth a steep edge. */
 const STRIPS = 8;
@@ -136,19 +137,6 @@ export class RasterBrush implements Brush {
     this.#changes[row + 1] = (this.#changes[row + 1] ?? 0) + share * (y - row);
     return row;
   }
-}
-
-interface Channels {
-  red: number;
-  green: number;
-  blue: number;
-  /** From 0 to 1. */
-  opacity: number;
-}
-
-function channelsOf(colour: string): Channels {
-  const byte = (at: number) => parseInt(colour.slice(at, at + 2) || 'ff', 16);
-  return { red: byte(1), green: byte(3), blue: byte(5), opacity: byte(7) / 255 };
 }
 
 /** Porter and Duff's "source over". */

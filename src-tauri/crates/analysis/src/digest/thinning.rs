@@ -53,7 +53,7 @@ impl Stretch {
     }
 }
 
-/// Of a line.
+/// Some of a line's points, borrowed so that a zoom copies only those that it keeps.
 struct Part<'a> {
     label: &'a str,
     points: &'a [Point],

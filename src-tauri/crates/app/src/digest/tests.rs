@@ -11,7 +11,6 @@ use crate::{App, Config, session::lock_name};
 const SECONDS: u64 = 1000;
 const WARMUP: u64 = 7;
 const SPIKE: u64 = 123;
-const WHOLE: (f64, f64) = (0.0, SECONDS as f64);
 
 fn run() -> Run {
     from_value(json!({
@@ -112,7 +111,7 @@ async fn a_long_run_that_is_followed_as_it_is_recorded_shows_what_all_its_ticks_
             }
             if second == 750 {
                 let so_far = app.digested("s.1").await.unwrap();
-                app.panel_points("s.1", "throughput", WHOLE, Some(10)).await.unwrap();
+                assert_eq!(app.store().digest_edition("s.1").await.unwrap(), None);
                 assert!(so_far.panels[0].lines[0].points.len() < 300);
                 assert_eq!(filled(&app, so_far).await, replayed(&run, second));
             }
@@ -127,8 +126,6 @@ async fn a_long_run_that_is_followed_as_it_is_recorded_shows_what_all_its_ticks_
 
     let whole = replayed(&run, SECONDS);
     assert_eq!(filled(&app, seen.unwrap()).await, whole);
-    let zoomed = app.panel_points("s.1", "throughput", WHOLE, Some(10)).await.unwrap();
-    assert!(zoomed[0].points.last().unwrap().0 > 900.0, "an earlier zoom's lines were kept");
     let summary = app.report("s").await.unwrap().runs.remove(0).summary;
     assert_eq!(summary, whole.summary);
     assert_eq!(summary.warnings[0].kind, WarningKind::SettingsChanged);
@@ -179,4 +176,10 @@ async fn a_stored_run_is_digested_once_for_each_version_and_every_zoom_keeps_its
             }
         }
     }
+
+    // The lines that are now in memory must not pass for those of a later digest.
+    let edition = app.store().digest_edition("s.1").await.unwrap();
+    app.store().begin_digest("s.1", ANALYSIS_VERSION).await.unwrap();
+    app.digested("s.1").await.unwrap();
+    assert!(app.store().digest_edition("s.1").await.unwrap() > edition && edition.is_some());
 }
