@@ -10,7 +10,7 @@ const SPIKE = 2880;
 /** In points, as in `charts/panel.ts`. */
 const MARGIN = { left: 40, right: 22 };
 
-function sysbenchLog(): string {
+function sysbenchLog(hasReports = true): string {
   const rates = Array.from({ length: SECONDS }, (_, at) =>
     at + 1 === SPIKE ? 3000 : 900 + ((at * 7919) % 101),
   );
@@ -18,9 +18,10 @@ function sysbenchLog(): string {
   const report = (tps: number, at: number) =>
     `[ ${at + 1}s ] thds: 4 tps: ${tps}.00 qps: ${tps}.00 (r/w/o: ${tps}.00/0.00/0.00) lat (ms,95%): 5.00 err/s: 0.00 reconn/s: 0.00`;
   return `sysbench 1.0.20
+Running the test with following options:
 Number of threads: 4
 Threads started!
-${rates.map(report).join('\n')}
+${hasReports ? rates.map(report).join('\n') : ''}
 SQL statistics:
     transactions: ${total} (${(total / SECONDS).toFixed(2)} per sec.)
 General statistics:
@@ -37,7 +38,14 @@ let page: Page;
 
 beforeAll(async () => {
   desktop = await Desktop.start(2);
-  await desktop.cli.succeed(['import', desktop.cli.write('long.log', sysbenchLog())]);
+  const logs = {
+    'totals.log': sysbenchLog(false),
+    'twin.log': sysbenchLog(),
+    'long.log': sysbenchLog(),
+  };
+  for (const [name, text] of Object.entries(logs)) {
+    await desktop.cli.succeed(['import', desktop.cli.write(name, text)]);
+  }
   page = await desktop.open();
 });
 afterAll(() => desktop?.stop());
@@ -70,4 +78,21 @@ test('a spike of one second in two hours stands at its time and height, also aft
   await expect.poll(peak).toEqual(at(SPIKE / SECONDS));
   await page.in('Panels').click('Zoom in');
   await expect.poll(peak).toEqual(at((SPIKE - SECONDS / 4) / (SECONDS / 2)));
+});
+
+test.each([
+  ['twin', 'Throughput', /TPS \d+ \(\d+\)/],
+  ['totals', undefined, 'The overlaid run has no readings over time'],
+])('the imported run %s, which has no date, can be overlaid', async (name, place, words) => {
+  await page.click('Overlay a run');
+  const choices = await page.script<string[]>(
+    `return [...dialog.querySelectorAll('option')].map((it) => it.text)`,
+  );
+  await page.choose(
+    'Session',
+    choices.find((choice) => choice.startsWith(name))!,
+  );
+  await page.click(`${name} · sysbench · 4 clients · repeat 1`);
+  await (place ? page.in(place) : page).see(words);
+  await page.click('Remove the overlay');
 });

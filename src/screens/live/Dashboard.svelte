@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
   import { followRun } from '$lib/backend/streams';
-  import type { Panel, Problem } from '$lib/backend/types';
+  import type { Panel, Problem, RunEvent } from '$lib/backend/types';
   import { shownLines } from '$lib/charts/traces';
   import { rolesOn } from '$lib/text/nodes';
   import { counted, memorySize } from '$lib/text/quantities';
@@ -52,7 +52,7 @@
   const otherPanels = $derived(shifted(other.panels, shift));
   const counterpart = $derived(overlaid && counterparts(otherPanels, serversOf(overlaid), servers));
 
-  let isDigesting = $state(false);
+  let otherEvent = $state<RunEvent['type']>();
   const otherId = $derived(overlaid?.run.id);
   const paging = $derived(timeline.paging);
   const otherPaging = $derived(other.paging);
@@ -61,11 +61,11 @@
 
   $effect(() => {
     other = emptyTimeline();
-    isDigesting = false;
+    otherEvent = undefined;
     problem = undefined;
     if (!otherId) return;
     return followRun(otherId, (event) => {
-      isDigesting = event.type === 'digesting';
+      otherEvent = event.type;
       if (event.type === 'timeline') other = applyUpdate(other, event.update);
       else if (event.type === 'problem') problem = event.problem;
     });
@@ -103,10 +103,11 @@
 
 <Toolbar {report} {run} {axis} {view} {overlaid} {onoverlay} />
 <ProblemNote {problem} />
-{#if isDigesting}<Note
-    tone="info"
-    message="Working out the overlaid run's panels. This is done only once."
-  />{/if}
+{#if otherEvent === 'digesting'}
+  <Note tone="info" message="Working out the overlaid run's panels. This is done only once." />
+{:else if otherEvent === 'ended' && !other.panels.some(({ lines }) => lines.length)}
+  <Note tone="info" message="The overlaid run has no readings over time, so it adds no lines." />
+{/if}
 {#each sections(timeline.panels, servers, run.load_machines) as { id, rows } (id)}
   {const [title, ...facts] = $derived(headings[id])}
   <section aria-label={title}>

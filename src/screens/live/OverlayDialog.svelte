@@ -25,8 +25,11 @@
   let session = $state(untrack(() => report.session));
   const loading = new Task<SessionReport>();
   const chosen = $derived(loading.value);
+  // An imported log need not say when it began.
   const runs = $derived(
-    chosen?.runs.filter(({ id, started_at }) => started_at && id !== run.id) ?? [],
+    chosen?.runs.filter(
+      ({ id, started_at, seconds }) => (started_at || seconds) && id !== run.id,
+    ) ?? [],
   );
 
   $effect(() => void loading.run(() => call('session', { session })));
