@@ -1,5 +1,5 @@
 // The pixels that a raster brush paints, and their way onto a chart. All charts share one sheet,
-// since a new one for each drawing keeps the garbage collector busy.
+// so that a redraw allocates no picture.
 
 import type { Brush } from './brush';
 import { RasterBrush } from './raster';

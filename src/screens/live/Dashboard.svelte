@@ -14,7 +14,7 @@
   import { pagesOf } from './pages';
   import PanelGrid from './PanelGrid.svelte';
   import PanelTile from './PanelTile.svelte';
-  import { applyUpdate, emptyTimeline, type Timeline } from './timeline';
+  import { applyUpdate, emptyTimeline, hasLines, type Timeline } from './timeline';
   import Toolbar from './Toolbar.svelte';
   import type { View } from './view.svelte';
 
@@ -105,7 +105,7 @@
 <ProblemNote {problem} />
 {#if otherEvent === 'digesting'}
   <Note tone="info" message="Working out the overlaid run's panels. This is done only once." />
-{:else if otherEvent === 'ended' && !other.panels.some(({ lines }) => lines.length)}
+{:else if otherEvent === 'ended' && !hasLines(other)}
   <Note tone="info" message="The overlaid run has no readings over time, so it adds no lines." />
 {/if}
 {#each sections(timeline.panels, servers, run.load_machines) as { id, rows } (id)}

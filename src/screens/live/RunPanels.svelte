@@ -19,7 +19,7 @@
   import RunDetails from './RunDetails.svelte';
   import RunNotes from './RunNotes.svelte';
   import RunSummary from './RunSummary.svelte';
-  import { applyUpdate, emptyTimeline, lengthOf } from './timeline';
+  import { applyUpdate, emptyTimeline, hasLines, lengthOf } from './timeline';
   import ToolRecord from './ToolRecord.svelte';
   import TopStatements from './TopStatements.svelte';
   import TypeTable from './TypeTable.svelte';
@@ -52,7 +52,7 @@
   );
   const view = new View(() => run.warmup_seconds + length);
   const checkFailed = $derived(failedChecks(run) > 0);
-  const started = $derived(timeline.panels.some(({ lines }) => lines.length));
+  const started = $derived(hasLines(timeline));
 
   onMount(() =>
     followRun(run.id, (event) => {

@@ -13,6 +13,8 @@ export interface Timeline {
 
 export const emptyTimeline = (): Timeline => ({ panels: [], marks: [], paging: 0 });
 
+export const hasLines = ({ panels }: Timeline): boolean => panels.some(({ lines }) => lines.length);
+
 function upsert<Item>(
   old: Item[],
   fresh: Item[],

@@ -14,7 +14,6 @@ use crate::locked;
 const MOST_POINTS: usize = 1_000_000;
 
 /// What is wanted of a whole digest.
-#[derive(Clone)]
 pub(super) struct Excerpt {
     pub edition: i64,
     pub panel: String,
